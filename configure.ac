@@ -16,5 +16,7 @@ PKG_CHECK_MODULES([DEPS], [sqlite3 inih libcjson hwloc papi libdw libelf capston
 AC_CHECK_HEADERS([slurm/spank.h hpdf.h uthash.h], [],
     [AC_MSG_ERROR([$ac_header is missing; `make deps` installs what is needed])])
 
+m4_include([kernels/kernels.m4])
+
 AC_CONFIG_FILES([config.mk])
 AC_OUTPUT
