@@ -1,0 +1,44 @@
+/* Merges a job's spool folder into its SQLite file. The folder holds:
+ *   NODE.part      the records of all steps on that node
+ *   HOST.launches  from srun, a line for each step: "STEP\tASKED_S\tLAUNCHED_S\tTASKS\tNODELIST\n",
+ *                  with HOST's steady clock when srun started and when it launched the tasks
+ *   marks/HOST     from `profit mark` (store/marks.h)
+ * and files that only the caller reads. */
+#pragma once
+
+#include "common/error.h"
+#include "store/rows.h"
+
+#include <stdbool.h>
+
+struct merge_node {
+    const char *name;
+    int cpus;            /* 0: take what the node's part says */
+    int gpus;            /* -1 where unknown */
+    double memory_bytes; /* what the job was given there; NAN: take what the part says */
+};
+
+struct merge_job {
+    struct rows facts; /* one row of the table job, less the columns that the merge works out */
+    const struct merge_node *nodes; /* all allocated; a part from any other node is added */
+    size_t node_count;
+    const char *host;      /* whose steady clock the next two are on */
+    double start_steady_s; /* NAN: with the first launch or step */
+    double end_steady_s;   /* NAN: with the last data */
+    double start_wall_s;   /* on that host; places nodes to which it launched no step */
+    double wait_s;         /* how long to wait for launched steps that have no end mark */
+    const char *lost_step; /* a step on `host` known to have lost its sampler: not waited for */
+};
+
+struct merge_result {
+    bool complete;     /* every step is closed and whole, so the parts may be removed */
+    bool empty;        /* no part held any data */
+    char problem[256]; /* if not complete, one line that names what is missing or cut short */
+    double elapsed_s;
+};
+
+/* Writes the database into the empty or new file `path`, with no journal beside it; the caller
+ * renames it. The state COMPLETED or FAILED becomes OUT_OF_MEMORY where the batch step had a kill
+ * for memory, or any step in a job of kind srun, step or run. */
+int merge_spool(const char *spool, const struct merge_job *job, const char *path,
+                struct merge_result *result, struct error *error);

@@ -1,0 +1,12 @@
+/* A report as text. The caller checks the stream for write errors. */
+#pragma once
+
+#include "analysis/report.h"
+
+#include <stdio.h>
+
+/* The whole report, at most 80 columns wide. */
+void text_write(struct report *report, const struct config *config, bool colour, FILE *out);
+
+/* At most 11 lines for the job's standard error, to which the caller adds one naming the files. */
+void text_write_brief(struct report *report, FILE *out);
