@@ -1,7 +1,6 @@
 /* What every kernel shares: its command line, the timing loop and the line that it prints.
  * Kernels are stand-alone examples, so these helpers print and exit where they cannot go on. */
-#ifndef KERNEL_H
-#define KERNEL_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -37,10 +36,11 @@ void *kernel_alloc(long count, size_t item_bytes);
 /* Calls `advance` with batches of steps until the steps or the seconds are reached. */
 void kernel_repeat(struct kernel *kernel, void (*advance)(void *data, long steps), void *data);
 
+/* Makes the compiler forget what memory holds, so that it cannot skip a repeated step. */
+#define KERNEL_FORGET() __asm__ volatile("" ::: "memory")
+
 /* The larger of `worst` and |value - expected|; infinite where the value is not a number. */
 double kernel_worst(double worst, double value, double expected);
 
 /* Prints one line of key=value pairs and returns the exit status: 0 if the result is right. */
 int kernel_report(const struct kernel *kernel, struct kernel_result result);
-
-#endif

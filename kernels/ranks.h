@@ -1,6 +1,5 @@
 /* What the MPI kernels share. */
-#ifndef RANKS_H
-#define RANKS_H
+#pragma once
 
 #include "kernels/kernel.h"
 
@@ -14,5 +13,3 @@ struct ranks ranks_start(struct kernel *kernel, int argc, char **argv);
 
 /* Reports the worst error of any rank from rank 0, ends MPI and returns the exit status. */
 int ranks_finish(const struct kernel *kernel, struct ranks ranks, struct kernel_result result);
-
-#endif

@@ -3,8 +3,7 @@
  *
  *     u(x, y, t) = 1 + x + 2y + exp(-2 pi^2 t) sin(pi x) sin(pi y).
  */
-#ifndef HEAT_H
-#define HEAT_H
+#pragma once
 
 #include "kernels/kernel.h"
 
@@ -39,5 +38,3 @@ void heat_swap(struct heat *heat);
 
 /* Compares the band with the exact solution after `steps`, and frees it. */
 struct kernel_result heat_finish(struct heat *heat, long steps);
-
-#endif
