@@ -7,7 +7,8 @@
 #include <stddef.h>
 
 /* `[section name]` `key = value`. Section and key are in lower case; `name` is "" where the
- * heading has none. A value's indented continuation lines are joined with a space. */
+ * heading has none. An indented line continues the value, after a space, unless it is itself a
+ * heading or starts with `word =`. Of two settings of a key, the later holds. */
 struct setting {
     const char *section, *name, *key, *value;
     const char *file;
@@ -33,3 +34,10 @@ const struct setting *config_settings(const struct config *config, size_t *count
 const char *config_text(const struct config *config, const char *section, const char *key);
 double config_number(const struct config *config, const char *section, const char *key);
 bool config_flag(const struct config *config, const char *section, const char *key);
+
+/* Whether `word` is in a list such as "pdf, txt". */
+bool config_lists(const struct config *config, const char *section, const char *key,
+                  const char *word);
+
+/* Takes yes, true, on or 1, and no, false, off or 0, in either case. */
+int config_parse_flag(const char *text, bool *flag, struct error *error);

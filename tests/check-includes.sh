@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 # A folder, and the others of ours that it may include.
 declare -A may_include=(
-    [common]=''
+    [common]='launch'
     [launch]=''
     [spank]='launch'
     [store]='common'
