@@ -8,9 +8,16 @@
 #include "store/recorder.h"
 
 struct readers;
+struct source_table;
 
-/* Borrows both. Started processes stay in the sampler's process group, and are killed with it. */
+/* Borrows both, and takes the baseline of the node's counters. Started processes stay in the
+ * sampler's process group, and are killed with it. Without memory it returns NULL, which every
+ * other call accepts. */
 struct readers *readers_open(const struct step_context *context, struct recorder *recorder);
+
+/* The same for other sources, or for a machine whose proc/ and sys/ lie beneath `root`. */
+struct readers *readers_open_at(const struct step_context *context, struct recorder *recorder,
+                                const struct source_table *table, const char *root);
 
 /* Takes the socket to a `profit-gpu` that a task with GPUs of its own started. */
 void readers_adopt_gpu(struct readers *readers, int socket);

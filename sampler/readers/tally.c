@@ -1,0 +1,237 @@
+#include "sampler/readers/tally.h"
+
+#include "common/array.h"
+#include "sampler/readers/counter.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    DEVICES_MOST = 512,
+    NO_READER = -1
+};
+
+struct track {
+    enum metric metric;
+    struct counter counter;
+    double known_from_s; /* since when it has been seen without a gap */
+    double at_s;         /* its last reading */
+};
+
+struct tallied_device {
+    enum series series;
+    char *name; /* "" for the node's own series */
+    char *type, *label, *address;
+    double capacity_bytes;
+    int reader;
+    bool active;
+    struct track *tracks;
+    size_t track_count;
+};
+
+struct visit {
+    struct tally *tally;
+    const struct tally_origin *origin;
+    double at_s;
+    bool has_rows;
+};
+
+static const char *const device_kinds[SERIES_COUNT] = {
+    [SERIES_NET] = "net", [SERIES_FS] = "fs", [SERIES_GPU] = "gpu", [SERIES_ENERGY] = "energy"};
+
+static struct tallied_device *device_find(struct tally *tally, enum series series, const char *name)
+{
+    for (size_t i = 0; i < tally->device_count; i++)
+        if (tally->devices[i].series == series && strcmp(tally->devices[i].name, name) == 0)
+            return &tally->devices[i];
+    char *copy = tally->device_count < DEVICES_MOST ? strdup(name) : NULL;
+    struct tallied_device *device = copy ? ARRAY_APPEND(tally->devices, tally->device_count) : NULL;
+    if (!device) {
+        free(copy);
+        return NULL;
+    }
+    *device = (struct tallied_device){.series = series,
+                                      .name = copy,
+                                      .capacity_bytes = NAN,
+                                      .reader = NO_READER,
+                                      .active = series == SERIES_SAMPLE || series == SERIES_GPU};
+    return device;
+}
+
+static struct track *track_find(struct tallied_device *device, enum metric metric, double since_s)
+{
+    for (size_t i = 0; i < device->track_count; i++)
+        if (device->tracks[i].metric == metric)
+            return &device->tracks[i];
+    struct track *track = ARRAY_APPEND(device->tracks, device->track_count);
+    if (track)
+        *track = (struct track){.metric = metric, .known_from_s = since_s, .at_s = since_s};
+    return track;
+}
+
+/* Until now the device was kept out of the file, though known to be idle. */
+static void device_wake(struct tally *tally, struct tallied_device *device)
+{
+    device->active = true;
+    for (size_t i = 0; i < device->track_count; i++) {
+        const struct track *track = &device->tracks[i];
+        if (track->at_s > track->known_from_s)
+            recorder_add(tally->recorder, track->metric, device->name, track->known_from_s,
+                         track->at_s, 0);
+    }
+}
+
+static double track_amount(const struct visit *visit, struct track *track, struct measure measure)
+{
+    bool started = track->counter.started;
+    if (visit->origin->first)
+        measure.age_s = NAN;
+    double amount = counter_advance(&track->counter, &measure, visit->at_s - track->at_s);
+    if (isnan(amount) && started)
+        recorder_note(visit->tally->recorder, visit->origin->entry->name, "bound",
+                      "a counter was reset or jumped, so its total leaves out that stretch");
+    return amount;
+}
+
+static void measure_visit(void *user, const struct measure *measure)
+{
+    const struct visit *visit = user;
+    const struct tally_origin *origin = visit->origin;
+    enum series series = metrics[measure->metric].series;
+    if (!measure->device != !device_kinds[series])
+        return;
+    struct tallied_device *device =
+        device_find(visit->tally, series, measure->device ? measure->device : "");
+    if (device && device->reader == NO_READER)
+        device->reader = origin->reader;
+    if (!device || (series == SERIES_GPU && device->reader != origin->reader))
+        return;
+    struct track *track = track_find(device, measure->metric, origin->since_s);
+    if (!track || visit->at_s <= track->at_s)
+        return;
+
+    double from_s = measure->is_total ? track->at_s : fmax(track->at_s, origin->since_s);
+    double value = measure->is_total ? track_amount(visit, track, *measure) : measure->value;
+    if (value > 0 && !device->active)
+        device_wake(visit->tally, device);
+    if (isnan(value))
+        track->known_from_s = visit->at_s;
+    else if (device->active)
+        recorder_add(visit->tally->recorder, measure->metric, measure->device, from_s, visit->at_s,
+                     value);
+    track->at_s = visit->at_s;
+}
+
+static void text_keep(char **kept, const char *text)
+{
+    if (!*kept && text)
+        *kept = strdup(text);
+}
+
+const char *filesystem_label(const struct config *config, const char *mount_point)
+{
+    size_t count, longest = 0;
+    const struct setting *settings = config_settings(config, &count);
+    const char *label = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const char *path = settings[i].value;
+        size_t length = strlen(path);
+        while (length > 1 && path[length - 1] == '/')
+            length--;
+        /* An automounter puts its mounts beneath the path that the site named. */
+        if (strcmp(settings[i].section, "filesystems") == 0 && length > longest &&
+            strncmp(path, mount_point, length) == 0 &&
+            (mount_point[length] == '\0' || mount_point[length] == '/')) {
+            label = settings[i].key;
+            longest = length;
+        }
+    }
+    return label;
+}
+
+static void device_visit(void *user, const struct device *seen)
+{
+    struct tally *tally = ((struct visit *)user)->tally;
+    struct tallied_device *device = device_find(tally, seen->series, seen->name);
+    if (!device || device->type)
+        return;
+    text_keep(&device->type, seen->type);
+    text_keep(&device->label, seen->series == SERIES_FS
+                                  ? filesystem_label(tally->config, seen->name)
+                                  : seen->label);
+    text_keep(&device->address, seen->address);
+    device->capacity_bytes = seen->capacity_bytes;
+}
+
+static void note_visit(void *user, const char *kind, const char *text)
+{
+    const struct visit *visit = user;
+    const struct source_entry *entry = visit->origin->entry;
+    if (!entry->optional || strcmp(kind, "absent") != 0)
+        recorder_note(visit->tally->recorder, entry->name, kind, text);
+}
+
+static void row_visit(void *user, const struct row *row)
+{
+    struct visit *visit = user;
+    struct rows *rows = visit->origin->rows;
+    if (!visit->has_rows) {
+        rows_free(rows);
+        *rows = (struct rows){0};
+    }
+    visit->has_rows = true;
+    rows_begin(rows, row->table, row->columns);
+    for (size_t i = 0; i < row->count; i++) {
+        if (row->values[i].text)
+            rows_text(rows, row->values[i].text);
+        else
+            rows_number(rows, row->values[i].number);
+    }
+}
+
+void tally_add(struct tally *tally, const struct tally_origin *origin,
+               const struct channel_answer *answer)
+{
+    static const struct reading_visitor visitor = {
+        .measure = measure_visit, .device = device_visit, .note = note_visit, .row = row_visit};
+    struct visit visit = {tally, origin, answer->head.at_s, false};
+    if (reading_visit(answer->reading, answer->size, &visitor, &visit) < 0)
+        recorder_note(tally->recorder, origin->entry->name, "failed", "a reading was damaged");
+}
+
+void tally_release(struct tally *tally, int reader)
+{
+    for (size_t i = 0; i < tally->device_count; i++)
+        if (tally->devices[i].reader == reader)
+            tally->devices[i].reader = NO_READER;
+}
+
+void tally_snapshot(const struct tally *tally, struct rows *rows)
+{
+    for (size_t i = 0; i < tally->device_count; i++) {
+        const struct tallied_device *device = &tally->devices[i];
+        if (!device->active || !device_kinds[device->series])
+            continue;
+        rows_begin(rows, "device", "kind,name,type,label,address,capacity_bytes");
+        rows_text(rows, device_kinds[device->series]);
+        rows_text(rows, device->name);
+        rows_text(rows, device->type);
+        rows_text(rows, device->label);
+        rows_text(rows, device->address);
+        rows_number(rows, device->capacity_bytes);
+    }
+}
+
+void tally_free(struct tally *tally)
+{
+    for (size_t i = 0; i < tally->device_count; i++) {
+        struct tallied_device *device = &tally->devices[i];
+        free(device->name);
+        free(device->type);
+        free(device->label);
+        free(device->address);
+        free(device->tracks);
+    }
+    free(tally->devices);
+}

@@ -1,0 +1,31 @@
+/* All sources, and when each is read. */
+#pragma once
+
+#include "sampler/context.h"
+#include "sampler/sources/source.h"
+
+enum {
+    SOURCES_MOST = 32
+};
+
+struct source_entry {
+    const char *name; /* as in the table note */
+    /* Our own parsers share a thread of the sampler. Whatever loads a foreign library is a program
+     * in libexec/profit/ instead. */
+    const struct source *source;
+    const char *program;
+    bool (*wanted)(const struct step_context *context); /* NULL: always */
+    bool node_wide;       /* left to the batch step where that runs on this node */
+    bool needs_processes; /* gets the step's */
+    bool optional;        /* most nodes lack it, so only `profit probe` mentions its absence */
+    double start_s;       /* how long after the step's start a program is started */
+    double longest_s;     /* between readings, however wide the rows and dear the source */
+    double budget;        /* the share of a core beyond which it is read more rarely */
+};
+
+struct source_table {
+    const struct source_entry *entries;
+    size_t count;
+};
+
+extern const struct source_table source_table;
