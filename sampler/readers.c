@@ -249,7 +249,8 @@ static void reader_tick(struct readers *readers, struct reader *reader, double p
     bool is_program = channel->program >= 0;
     reader_collect(readers, reader, 0);
     reader->waited_s += passed_s;
-    if (channel->pending && reader->waited_s > (is_program ? program_patience_s : thread_patience_s))
+    if (channel->pending &&
+        reader->waited_s > (is_program ? program_patience_s : thread_patience_s))
         reader_abandon(readers, reader);
     /* Samples are never exactly on time, and a tick that is a little early should not be missed. */
     bool due = readers->now_s >= reader->due_s - readers->context->interval_s / 10;
@@ -279,7 +280,7 @@ double readers_tick(struct readers *readers, double now_s, bool frugal)
     double next_s = INFINITY;
     readers->now_s = now_s;
     readers->frugal = frugal;
-    FOR_EACH_READER(reader, readers) {
+    FOR_EACH_READER (reader, readers) {
         reader_tick(readers, reader, passed_s);
         if (reader->sources && reader->asked_s == 0 && reader->due_s > now_s)
             next_s = fmin(next_s, reader->due_s);
@@ -290,7 +291,7 @@ double readers_tick(struct readers *readers, double now_s, bool frugal)
 size_t readers_pids(const struct readers *readers, pid_t *pids, size_t most)
 {
     size_t count = 0;
-    FOR_EACH_READER(reader, readers)
+    FOR_EACH_READER (reader, readers)
         if (reader->channel.pid > 0 && count < most)
             pids[count++] = reader->channel.pid;
     return count;
@@ -337,20 +338,20 @@ void readers_end(struct readers *readers, double deadline_s)
     if (!readers)
         return;
     readers->now_s = fmax(readers->now_s, clock_steady_s());
-    FOR_EACH_READER(reader, readers) {
+    FOR_EACH_READER (reader, readers) {
         reader_collect(readers, reader, 0);
         reader_wind_up(readers, reader, true);
     }
     /* The thread first, so that a hung program does not use up its time. */
-    FOR_EACH_READER(reader, readers)
+    FOR_EACH_READER (reader, readers)
         if (reader->channel.program < 0)
             reader_finish(readers, reader, deadline_s);
-    FOR_EACH_READER(reader, readers) {
+    FOR_EACH_READER (reader, readers) {
         reader_finish(readers, reader, deadline_s);
         reader_close(readers, reader);
         reader->sources = 0;
     }
-    FOR_EACH_READER(reader, readers)
+    FOR_EACH_READER (reader, readers)
         channel_reap(&reader->channel, deadline_s - clock_steady_s());
 }
 
@@ -358,7 +359,7 @@ void readers_close(struct readers *readers)
 {
     if (!readers)
         return;
-    FOR_EACH_READER(reader, readers) {
+    FOR_EACH_READER (reader, readers) {
         channel_close(&reader->channel);
         channel_reap(&reader->channel, 0.01);
     }

@@ -36,7 +36,8 @@ static double amount_after_fall(const struct counter *counter, const struct meas
     if (!(measure->range >= counter->total))
         return NAN;
     double amount = measure->range - counter->total + measure->value;
-    bool believable = counter->top_rate == 0 || amount / span_s <= wrap_rate_factor * counter->top_rate;
+    bool believable =
+        counter->top_rate == 0 || amount / span_s <= wrap_rate_factor * counter->top_rate;
     return believable ? amount : NAN;
 }
 

@@ -110,9 +110,9 @@ static int row_visit(const struct row *row, void *data)
     const struct row_value *v = row->values;
     if (row_is(row, MEASURE, 6) && is_index(v[0].number, METRIC_COUNT) && v[2].number >= 0) {
         if (visitor->measure)
-            visitor->measure(user, &(struct measure){(enum metric)v[0].number, v[1].text,
-                                                     v[2].number, v[3].number == 1, v[4].number,
-                                                     v[5].number});
+            visitor->measure(user,
+                             &(struct measure){(enum metric)v[0].number, v[1].text, v[2].number,
+                                               v[3].number == 1, v[4].number, v[5].number});
     } else if (row_is(row, DEVICE, 6) && is_index(v[0].number, SERIES_COUNT) && v[1].text) {
         if (visitor->device)
             visitor->device(user, &(struct device){(enum series)v[0].number, v[1].text, v[2].text,
