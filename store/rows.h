@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#define ROWS_COLUMNS_MAX 64
+
 /* Starts zeroed. Two of them joined end to end are valid rows again. */
 struct rows {
     unsigned char *data;
