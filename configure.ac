@@ -11,10 +11,24 @@ AC_ARG_WITH([plugindir],
 AC_SUBST([plugindir])
 AC_PATH_PROG([SCONTROL], [scontrol], [/usr/bin/scontrol])
 
-PKG_CHECK_MODULES([DEPS], [sqlite3 inih libcjson hwloc papi libdw libelf capstone zlib], [],
+PKG_CHECK_MODULES([DEPS], [sqlite3 inih libcjson hwloc papi libdw libelf capstone zlib fribidi], [],
     [AC_MSG_ERROR([$DEPS_PKG_ERRORS; `make deps` installs what is needed])])
 AC_CHECK_HEADERS([slurm/spank.h hpdf.h uthash.h], [],
     [AC_MSG_ERROR([$ac_header is missing; `make deps` installs what is needed])])
+
+dnl PROFIT_FIND_FONT(VARIABLE, OPTION, FILE, DEFAULT): sets VARIABLE to the path given with
+dnl --with-OPTION, else to that of FILE among the system's fonts, else to DEFAULT.
+AC_DEFUN([PROFIT_FIND_FONT], [
+    AC_MSG_CHECKING([for $3])
+    AC_ARG_WITH([$2], [AS_HELP_STRING([--with-$2=FILE], [a TrueType font in place of $3])],
+        [$1=$withval],
+        [$1=`find -L /usr/share/fonts /usr/local/share/fonts -name $3 2>/dev/null | sort | head -n 1`])
+    AS_IF([test -z "$$1"], [$1=$4; AC_MSG_RESULT([no])], [AC_MSG_RESULT([$$1])])
+    AC_SUBST([$1])
+])
+
+PROFIT_FIND_FONT([FONT], [font], [DejaVuSans.ttf], [/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf])
+PROFIT_FIND_FONT([FALLBACK_FONT], [fallback-font], [DroidSansFallbackFull.ttf], [])
 
 m4_include([kernels/kernels.m4])
 

@@ -51,6 +51,7 @@ static const struct key {
     {"energy", "co2_kg_per_kwh", NUMBER, .most = 10},
     {"pdf", "paper", CHOICE, "a4", .words = "a4, letter"},
     {"pdf", "font", .type = PATH},
+    {"pdf", "fallback_font", .type = PATH},
     {"pdf", "plots", .type = LIST},
     {"thresholds", NULL, .type = OTHERS},
     {"partition", NULL, OTHERS, .named = true},
