@@ -30,6 +30,14 @@ AC_DEFUN([PROFIT_FIND_FONT], [
 PROFIT_FIND_FONT([FONT], [font], [DejaVuSans.ttf], [/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf])
 PROFIT_FIND_FONT([FALLBACK_FONT], [fallback-font], [DroidSansFallbackFull.ttf], [])
 
+dnl Slurm loads a plugin only if it was built for the same YY.MM release.
+AC_MSG_CHECKING([Slurm's release])
+AC_COMPUTE_INT([slurm_version], [SLURM_VERSION_NUMBER], [#include <slurm/spank.h>],
+    [AC_MSG_ERROR([slurm/spank.h does not define SLURM_VERSION_NUMBER])])
+SLURM_RELEASE=$(printf %d.%02d $((slurm_version / 65536)) $((slurm_version / 256 % 256)))
+AC_MSG_RESULT([$SLURM_RELEASE])
+AC_SUBST([SLURM_RELEASE])
+
 m4_include([kernels/kernels.m4])
 
 AC_CONFIG_FILES([config.mk])

@@ -1,0 +1,28 @@
+# `make dist` writes the source archive here. `make deb` and `make rpm` build packages from it, in
+# $(PACKAGES), for the Slurm release that configure found.
+DIST = profit-$(VERSION)
+DIST_FILES = $(wildcard COPYING *.md Makefile build.mk config.mk.in configure configure.ac .ci \
+	.clang-* .shellcheckrc $(FOLDERS) spank kernels etc docs tests)
+PACKAGES = $(BUILD)/packages
+# Our own make's options and variables must not reach the one that the package tools start.
+UNNESTED = env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL
+
+.PHONY: dist deb rpm FORCE
+dist: $(DIST).tar.gz
+$(DIST).tar.gz $(PACKAGES)/$(DIST).tar.gz: FORCE
+	@mkdir -p $(@D); echo "  TAR $@"
+	$(V)tar -czf $@ --sort=name --owner=0 --group=0 --numeric-owner --mode=u+rw,go=rX \
+		--transform='s|^|$(DIST)/|S' $(DIST_FILES)
+
+DEB_TREE = $(PACKAGES)/$(DIST)
+deb: $(PACKAGES)/$(DIST).tar.gz $(BUILD)/filled/etc/packaging/debian/changelog
+	$(V)rm -rf $(DEB_TREE) && tar -C $(PACKAGES) -xzf $<
+	$(V)cp -r etc/packaging/debian $(DEB_TREE)
+	$(V)sed "s|@DATE@|$$(date -R)|" $(word 2,$^) >$(DEB_TREE)/debian/changelog
+	cd $(DEB_TREE) && $(UNNESTED) dpkg-buildpackage --build=binary --no-sign $(DEB_OPTIONS)
+	$(V)rm -rf $(DEB_TREE) && ls $(PACKAGES)/profit_$(VERSION)+slurm$(SLURM_RELEASE)_*.deb
+
+rpm: $(PACKAGES)/$(DIST).tar.gz $(BUILD)/filled/etc/packaging/profit.spec
+	$(UNNESTED) rpmbuild -bb --define '_topdir $(abspath $(PACKAGES))/rpm' \
+		--define '_sourcedir $(abspath $(PACKAGES))' --define '_rpmdir $(abspath $(PACKAGES))' \
+		$(RPM_OPTIONS) $(word 2,$^)
