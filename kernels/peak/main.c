@@ -4,6 +4,7 @@
 #include "kernels/peak/peak.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 
 extern const struct peak_loops peak_base, peak_avx, peak_fma, peak_avx512, peak_sve256, peak_sve512;
@@ -67,6 +68,8 @@ int main(int argc, char **argv)
 #pragma omp parallel reduction(+ : total)
     {
         own_values = kernel_alloc(count, sizeof(double));
+        /* Large pages, where they can be had, keep address translation out of the result. */
+        madvise(own_values, (size_t)count * sizeof(double), MADV_HUGEPAGE);
         for (long i = 0; i < count; i++)
             own_values[i] = 1;
         total += (double)count;
