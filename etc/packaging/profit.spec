@@ -11,7 +11,7 @@ Source0:        %{name}-%{version}.tar.gz
 BuildRequires:  gcc make pkgconfig
 BuildRequires:  (slurm-devel >= %{slurm_release} with slurm-devel < %{slurm_release}.999)
 BuildRequires:  capstone-devel cjson-devel elfutils-devel elfutils-libelf-devel hwloc-devel
-BuildRequires:  inih-devel libharu-devel papi-devel sqlite-devel uthash-devel zlib-devel
+BuildRequires:  fribidi-devel inih-devel libharu-devel papi-devel sqlite-devel uthash-devel zlib-devel
 Requires:       (slurm >= %{slurm_release} with slurm < %{slurm_release}.999)
 Requires:       dejavu-sans-fonts
 
