@@ -3,6 +3,8 @@
 
 mount_own_view() {
     local file
+    # Current Slurm refuses to start if it finds the host's cgroup mounts, even hidden ones.
+    umount --lazy /sys
     # unshare has cut our mounts off from the host's; from here on they reach the nodes.
     mount --make-rshared /
     mount -t proc proc /proc
@@ -22,21 +24,31 @@ start_munge() {
         --seed-file /run/munge/seed --pid-file /run/munge/pid
 }
 
-# A node has its own host name and mounts, held by a process that outlives its slurmd.
 start_node() {
+    local clock=() uptime_s=$(($1 * uptime_step))
+    ((uptime_s == 0)) || clock=(--time --monotonic "$uptime_s" --boottime "$uptime_s")
+    exec unshare --uts --mount --propagation slave "${clock[@]}" "$self" node "$dir" "$1"
+}
+
+# A node has its own host name and mounts, held by a process that outlives its slurmd.
+cluster_node() {
     local name=n$1 setting variables=()
     for setting in "${node_env[@]}"; do
         [[ $setting != "$name":* ]] || variables+=("${setting#*:}")
     done
     mkdir "$dir/state/$name"
-    cgroups_join_service "slurmd-$name"
-    echo $BASHPID >"$dir/state/$name.pid"
-    exec unshare --uts --mount --propagation slave sh -c \
-        'echo "$0" >/proc/sys/kernel/hostname; env "$@" & exec sleep infinity' \
-        "host$1" "${variables[@]}" slurmd -D -N "$name" >/dev/null 2>&1
+    echo $$ >"$dir/state/$name.pid"
+    echo "host$1" >/proc/sys/kernel/hostname
+    (
+        cgroups_join_service "slurmd-$name"
+        exec env "${variables[@]}" slurmd -D -N "$name" >/dev/null 2>&1
+    ) &
+    wait $! || touch "$dir/state/failed"
+    exec sleep infinity
 }
 
 nodes_are_idle() {
+    [[ ! -f $dir/state/failed ]] || die "a slurmd has ended"
     [[ $(sinfo -h -p main -o '%t %D') == "idle $nodes" ]]
 }
 
@@ -59,11 +71,11 @@ cluster_init() {
     start_munge
     mkdir /run/slurmctld
     slurmctld -D -i >/dev/null 2>&1 &
-    wait_until 60 is_listening 6817
+    wait_until 300 is_listening 6817
     for number in $(seq "$nodes"); do
         start_node "$number" &
     done
-    wait_until 60 nodes_are_idle
+    wait_until 300 nodes_are_idle
     touch "$dir/state/ready"
     sleep infinity &
     wait
