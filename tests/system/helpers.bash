@@ -109,6 +109,33 @@ finish_job() {
     read_report "profit-$JOB.sqlite" || { tail -n 20 err >&2 && false; }
 }
 
+# assert_cluster_clean: no node is drained, and no process or cgroup of a job is left.
+assert_cluster_clean() {
+    assert_equal "$(as_root sinfo -h -p main -o %t | sort -u)" idle
+    wait_until 10 cluster_is_empty || { as_root ps -ef >&2 && false; }
+}
+
+cluster_is_empty() {
+    [[ -z $(as_root sh -c 'pgrep -u alice; pgrep -f "^slurmstepd: \[[0-9]"
+        find /sys/fs/cgroup -name "step_*" 2>/dev/null') ]]
+}
+
+# The path of an installed file in the cluster's own copy of the build, which a test may damage.
+installed() {
+    find "$CLUSTER/root" -name "$1" -type f
+}
+
+# replace_on NODE PROGRAM: there, the shell script on standard input takes that program's place.
+replace_on() {
+    { echo '#!/bin/sh' && cat; } | install /dev/stdin "$CLUSTER/etc/$1-${2##*/}"
+    as_root --node "$1" mount --bind "$CLUSTER/etc/$1-${2##*/}" "$2"
+}
+
+# needs_memory_cgroup: for what Slurm itself cannot do without one.
+needs_memory_cgroup() {
+    [[ ${CLUSTER_CGROUPS:-} != none ]] || skip "needs a memory cgroup"
+}
+
 ## Reports. An EXPRESSION is jq's, over the report that was read last.
 
 read_report() {
@@ -118,6 +145,22 @@ read_report() {
 
 json() {
     jq -r "$@" "$REPORT"
+}
+
+# sql QUERY: on the SQLite file of $JOB.
+sql() {
+    sqlite3 -readonly "profit-$JOB.sqlite" "$1"
+}
+
+# assert_files NAME...: the current folder holds these and nothing else.
+assert_files() {
+    assert_equal "$(find . -mindepth 1 -maxdepth 1 -printf '%P\n' | sort | xargs)" \
+        "$(printf '%s\n' "$@" | sort | xargs)"
+}
+
+# assert_message PATTERN: the job's standard error has one line of ours that matches.
+assert_message() {
+    [[ $(grep -ciE "^profit: .*($1)" err) == 1 ]] || fail "not one line about '$1' in:" "$(<err)"
 }
 
 assert_equal() {
@@ -158,4 +201,9 @@ assert_finding() {
 
 refute_finding() {
     assert_json "all(.findings[]; .id != \"$1\")"
+}
+
+# A job that failed or was only partly measured is never told to ask for less.
+refute_asking_for_less() {
+    assert_json 'all(.findings[]; .id | test("overrequest|smaller-partition|idle-node") | not)'
 }
