@@ -1,0 +1,54 @@
+/* profit mark: starts a named phase of the job in which it runs. */
+#include "cli/cli.h"
+#include "launch/clock.h"
+#include "store/marks.h"
+
+#include <getopt.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char help[] =
+    "Usage: profit mark LABEL\n"
+    "\n"
+    "Inside a job, starts a phase that lasts until the next mark. The report then accounts\n"
+    "for each phase apart, on all nodes. A label may be used again. In a job without a\n"
+    "report, and outside jobs, this does nothing.\n"
+    "\n"
+    "Example:\n"
+    "  profit mark mesh;  srun ./mesh\n"
+    "  profit mark solve; srun ./solve\n";
+
+int mark_command(int argc, char **argv, struct error *error)
+{
+    static const struct option options[] = {{"help", no_argument, NULL, 'h'}, {0}};
+    int option = getopt_long(argc, argv, "+:h", options, NULL);
+    if (option == 'h') {
+        fputs(help, stdout);
+        return 0;
+    }
+    if (option != -1)
+        return cli_bad_option(option, argv, error);
+    if (argc - optind != 1) {
+        error_set(error, "give one label, in quotes if it has spaces");
+        return EXIT_USAGE;
+    }
+    const char *label = argv[optind];
+    if (mark_check_label(label, error) != 0)
+        return EXIT_USAGE;
+
+    const char *spool = getenv("SLURM_PROFIT_SPOOL");
+    if (!spool || !*spool)
+        return 0;
+    char short_name[HOST_NAME_MAX + 1] = "";
+    gethostname(short_name, sizeof short_name - 1);
+    short_name[strcspn(short_name, ".")] = '\0';
+    const char *node = getenv("SLURMD_NODENAME");
+
+    /* A lost mark is worth a message, but not the failure of a script that runs under set -e. */
+    mark_write(spool, node && *node ? node : short_name, label, clock_steady_s(), clock_wall_s(),
+               error);
+    return 0;
+}

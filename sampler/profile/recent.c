@@ -1,0 +1,63 @@
+#include "sampler/profile/recent.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+int recent_restart(struct recent *recent, double now_s, double expected)
+{
+    if (!recent->items)
+        recent->items = malloc(RECENT_MOST * sizeof *recent->items);
+    recent->from_s = now_s;
+    recent->count = recent->offered = 0;
+    recent->stride = 1 + (int)fmin(expected / (0.6 * RECENT_MOST), 1000);
+    return recent->items ? 0 : -1;
+}
+
+struct sample *recent_add(struct recent *recent, const struct task_sample *raw,
+                          const struct batch *batch)
+{
+    struct recent_thread *thread = &recent->threads[raw->tid % RECENT_THREADS];
+    pid_t tid = (pid_t)raw->tid;
+    double period_s = (double)raw->period_ns * 1e-9;
+    double gap_s = 0;
+    if (thread->tid != tid)
+        gap_s = period_s / 2;
+    else if (thread->steady_ns >= batch->resumed_ns && raw->steady_ns > thread->steady_ns)
+        gap_s = (double)(raw->steady_ns - thread->steady_ns) * 1e-9 - period_s;
+    /* Less than this is the timer's jitter. */
+    gap_s = gap_s < period_s / 4 ? 0 : gap_s;
+    if (thread->tid != tid || raw->steady_ns > thread->steady_ns)
+        thread->steady_ns = raw->steady_ns;
+    if (!recent->period_ns || raw->period_ns < recent->period_ns)
+        recent->period_ns = raw->period_ns;
+    recent->offered++;
+
+    bool full = recent->count == RECENT_MOST;
+    bool joins = thread->tid == tid && thread->index < recent->count &&
+                 recent->items[thread->index].tid == tid &&
+                 (full || thread->taken < recent->stride);
+    thread->tid = tid;
+    if (!joins) {
+        if (full)
+            return NULL;
+        thread->index = (uint16_t)recent->count++;
+        thread->taken = 0;
+        recent->items[thread->index] = (struct sample){
+            .pid = (pid_t)raw->pid,
+            .tid = tid,
+            .at_s = (float)((double)raw->steady_ns * 1e-9 - recent->from_s),
+        };
+    }
+    struct sample *sample = &recent->items[thread->index];
+    thread->taken++;
+    sample->user_s += (float)(period_s * batch->weight);
+    sample->gap_s += (float)(gap_s * batch->weight);
+    return joins ? NULL : sample;
+}
+
+void recent_free(struct recent *recent)
+{
+    free(recent->items);
+    recent->items = NULL;
+    recent->count = 0;
+}

@@ -1,0 +1,54 @@
+/* The samples that are not yet added up. They wait here until their phase and class are known:
+ * marks from other nodes arrive late, and so do the symbols of statically linked runtimes. */
+#pragma once
+
+#include "launch/task_events.h"
+#include "sampler/profile/spaces.h"
+
+enum {
+    RECENT_MOST = 12288,
+    RECENT_THREADS = 2039 /* a prime, since ranks' thread ids often lie at even steps */
+};
+
+/* One sample, standing also for those of its thread that were skipped after it. */
+struct sample {
+    struct place place, caller;
+    int task;
+    pid_t pid, tid;
+    float at_s; /* since recent.from_s */
+    float user_s;
+    float gap_s;  /* time since the thread's previous sample that it was not in user mode */
+    bool at_call; /* just back from a system call, or so it seems */
+    uint8_t class, phase;
+};
+
+struct recent_thread {
+    pid_t tid;
+    uint16_t index; /* of its last sample */
+    uint16_t taken; /* how many that one stands for */
+    uint64_t steady_ns;
+};
+
+struct recent {
+    double from_s;
+    struct sample *items;
+    size_t count;
+    size_t offered;
+    int stride;         /* one sample in this many is kept */
+    uint64_t period_ns; /* the shortest seen, or 0 */
+    struct recent_thread threads[RECENT_THREADS];
+};
+
+/* What is true of all samples of one drain. */
+struct batch {
+    double weight;
+    uint64_t resumed_ns; /* a gap that began before this was a pause of ours */
+};
+
+/* Starts afresh at `now_s`, to hold `expected` samples. Returns -1 without memory. */
+int recent_restart(struct recent *recent, double now_s, double expected);
+
+/* Returns the sample if it was kept, for the caller to fill in its task, places and `at_call`. */
+struct sample *recent_add(struct recent *recent, const struct task_sample *raw,
+                          const struct batch *batch);
+void recent_free(struct recent *recent);
