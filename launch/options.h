@@ -1,0 +1,10 @@
+/* The syntax of the options that the plugin and `profit run` share. Each check returns NULL for a
+ * good value, and otherwise what a good one is. */
+#pragma once
+
+/* Names the job's spool folder in the job's environment. Empty where the job has none. */
+#define SPOOL_VARIABLE "SLURM_PROFIT_SPOOL"
+
+const char *option_check_interval(const char *value);
+const char *option_check_events(const char *value);
+const char *option_check_folder(const char *value);

@@ -1,0 +1,141 @@
+#include "launch/spawn.h"
+
+#include "launch/clock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* The starter may have threads, so between fork and exec there are only system calls. */
+
+static void descriptors_close_from(int first)
+{
+#ifdef SYS_close_range
+    if (syscall(SYS_close_range, first, ~0U, 0) == 0)
+        return;
+#endif
+    struct rlimit limit = {1024, 1024};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    for (rlim_t fd = (rlim_t)first; fd < limit.rlim_cur && fd < 1 << 17; fd++)
+        close((int)fd);
+}
+
+static int descriptors_arrange(const struct spawn *spawn)
+{
+    enum {
+        KEPT = SPAWN_LIFELINE_FD + 1
+    };
+    int null = open("/dev/null", O_RDWR);
+    int wanted[KEPT] = {null, null, spawn->failure ? STDERR_FILENO : null, spawn->channel,
+                        spawn->lifeline};
+    for (int fd = 0; fd < KEPT; fd++)
+        if ((wanted[fd] = fcntl(wanted[fd], F_DUPFD, KEPT)) < 0)
+            wanted[fd] = fcntl(null, F_DUPFD, KEPT);
+    for (int fd = 0; fd < KEPT; fd++)
+        if (dup2(wanted[fd], fd) < 0)
+            return -1;
+    descriptors_close_from(KEPT);
+    return 0;
+}
+
+static int identity_take(const struct identity *identity)
+{
+    /* slurmstepd is exempt from the OOM killer, and has none of a task's limits. */
+    int score = open("/proc/self/oom_score_adj", O_WRONLY);
+    bool killable = score >= 0 && write(score, "0", 1) == 1;
+    if (score >= 0)
+        close(score);
+    rlim_t memory = (rlim_t)(killable ? 4 : 1) << 30;
+    setrlimit(RLIMIT_DATA, &(struct rlimit){memory, memory});
+    setrlimit(RLIMIT_CPU, &(struct rlimit){60, 60});
+
+    uid_t uid = identity->uid;
+    gid_t gid = identity->gid;
+    if (setgroups((size_t)identity->group_count, identity->groups) != 0 ||
+        setresgid(gid, gid, gid) != 0 || setresuid(uid, uid, uid) != 0)
+        return -1;
+    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 ? chdir("/") : -1;
+}
+
+static int lifeline_arm(void)
+{
+    int fd = SPAWN_LIFELINE_FD;
+    if (fcntl(fd, F_SETOWN, -getpid()) != 0 || fcntl(fd, F_SETSIG, SIGKILL) != 0 ||
+        fcntl(fd, F_SETFL, O_ASYNC) != 0)
+        return -1;
+    /* It may have been cut already. */
+    return poll(&(struct pollfd){.fd = fd}, 1, 0) == 0 ? 0 : -1;
+}
+
+static int program_become(const struct spawn *spawn)
+{
+    if (setsid() < 0 || descriptors_arrange(spawn) != 0 ||
+        (spawn->identity && identity_take(spawn->identity) != 0) ||
+        (spawn->lifeline >= 0 && lifeline_arm() != 0))
+        return -1;
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    if (spawn->argv)
+        execve(spawn->argv[0], spawn->argv, spawn->environment);
+    /* Having told the user counts as an answer, though an empty one. */
+    if (spawn->failure && write(STDERR_FILENO, spawn->failure, strlen(spawn->failure)) > 0)
+        return (int)write(SPAWN_LIFELINE_FD, "", 1);
+    return -1;
+}
+
+int spawn_detached(const struct spawn *spawn)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pid_t middle = fork();
+    if (middle == 0) {
+        pid_t program = fork();
+        if (program == 0)
+            _exit(program_become(spawn) < 0 ? 126 : 127);
+        _exit(program < 0);
+    }
+    /* It exits at once. Another thread may reap it first, which is as good. */
+    int status = 0;
+    if (middle > 0)
+        waitpid(middle, &status, 0);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return middle > 0 && status == 0 ? 0 : -1;
+}
+
+ssize_t spawn_wait(int lifeline, double timeout_s, char *answer, size_t size)
+{
+    /* Reading before the program has gone would kill it, so only its hanging up is watched. */
+    struct pollfd watched = {.fd = lifeline};
+    double deadline_s = clock_steady_s() + timeout_s;
+    int ready;
+    do {
+        double left_s = deadline_s - clock_steady_s();
+        ready = left_s > 0 ? poll(&watched, 1, (int)(left_s * 1000) + 1) : 0;
+    } while (ready < 0 && errno == EINTR);
+    ssize_t length = ready > 0 ? read(lifeline, answer, size - 1) : -1;
+    answer[length > 0 ? length : 0] = '\0';
+    return length;
+}
+
+ssize_t spawn_run(const struct spawn *spawn, double timeout_s, char *answer, size_t size)
+{
+    int ends[2];
+    answer[0] = '\0';
+    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
+        return 0;
+    struct spawn with_lifeline = *spawn;
+    with_lifeline.lifeline = ends[1];
+    spawn_detached(&with_lifeline);
+    close(ends[1]);
+    ssize_t length = spawn_wait(ends[0], timeout_s, answer, size);
+    close(ends[0]);
+    return length;
+}

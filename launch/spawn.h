@@ -1,0 +1,41 @@
+/* Starts one of our programs so that it is nobody's child and holds nothing of its starter's.
+ *
+ * A program given a lifeline, the writing end of a pipe, is killed with its process group by the
+ * kernel as soon as the other end is closed. So root never has to signal a process id, and even a
+ * stopped program is never left behind. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+/* Where the program finds its descriptors. */
+enum {
+    SPAWN_CHANNEL_FD = 3,
+    SPAWN_LIFELINE_FD = 4
+};
+
+struct identity {
+    uid_t uid;
+    gid_t gid;
+    const gid_t *groups;
+    int group_count;
+};
+
+struct spawn {
+    char *const *argv; /* argv[0] is the path; NULL to run nothing and only say `failure` */
+    char *const *environment;
+    int channel, lifeline;           /* -1 for none */
+    const struct identity *identity; /* what root becomes first, or NULL */
+    const char *failure; /* with it, standard error is kept and gets this if exec fails */
+};
+
+/* The program starts in a session of its own, with every signal blocked. Returns 0 or -1. */
+int spawn_detached(const struct spawn *spawn);
+
+/* Waits for the program at the other end of `lifeline` to exit. If it does in time, copies its
+ * answer, which is what it wrote there, and returns that length. Otherwise returns -1. */
+ssize_t spawn_wait(int lifeline, double timeout_s, char *answer, size_t size);
+
+/* Both, with a new lifeline that is cut on return. */
+ssize_t spawn_run(const struct spawn *spawn, double timeout_s, char *answer, size_t size);

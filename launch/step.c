@@ -1,0 +1,201 @@
+#include "launch/step.h"
+
+#include "launch/clock.h"
+#include "launch/paths.h"
+#include "launch/reaped.h"
+#include "launch/spawn.h"
+#include "launch/task_events.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static const double SAMPLER_PATIENCE_S = 4;
+
+static void descriptors_close(const int *fds, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (fds[i] >= 0)
+            close(fds[i]);
+}
+
+static int pair_open(int ends[2])
+{
+    return socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends);
+}
+
+int step_prepare(struct step_link *link, int tasks)
+{
+    int inbox[2] = {-1, -1}, lifeline[2] = {-1, -1}, courier[2] = {-1, -1};
+    bool made = pair_open(inbox) == 0 && shutdown(inbox[0], SHUT_RD) == 0 &&
+                pipe2(lifeline, O_CLOEXEC | O_NONBLOCK) == 0 && pair_open(courier) == 0;
+    /* The sampler's ends wait in the courier for the first task. Were the parent to hold them
+     * until it forks, it could not tell a dead sampler from a slow one. */
+    int far_ends[] = {inbox[1], lifeline[1], courier[1]};
+    made = made && message_send(courier[1], &(struct message){0}, far_ends, 2) == 0;
+    descriptors_close(far_ends, 3);
+    void *shared =
+        mmap(NULL, sizeof *link->shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    *link = (struct step_link){
+        .shared = shared == MAP_FAILED ? NULL : shared,
+        .inbox = inbox[0],
+        .lifeline = lifeline[0],
+        .courier = courier[0],
+        .process = open("/proc/self", O_PATH | O_DIRECTORY | O_CLOEXEC),
+        .parent = getpid(),
+        .tasks = tasks,
+        .start_s = clock_steady_s(),
+    };
+    if (!made || !link->shared) {
+        step_close(link);
+        return -1;
+    }
+    /* Room for every task's messages while the sampler starts. Only root may ask for so much. */
+    int room = (256 + 4 * tasks) << 10;
+    setsockopt(link->inbox, SOL_SOCKET, SO_SNDBUFFORCE, &room, sizeof room);
+    return 0;
+}
+
+void step_close(struct step_link *link)
+{
+    descriptors_close((int[]){link->inbox, link->lifeline, link->courier, link->process}, 4);
+    if (link->shared)
+        munmap(link->shared, sizeof *link->shared);
+    *link = (struct step_link){NULL, -1, -1, -1, -1, 0, 0, 0};
+}
+
+void step_report_reaped(struct step_link *link, int local_task, pid_t pid, int status, bool is_last)
+{
+    struct rusage children = {0};
+    getrusage(RUSAGE_CHILDREN, &children);
+    struct message message = {
+        .type = MESSAGE_REAPED,
+        .local_task = local_task,
+        .pid = pid,
+        .status = status,
+        .is_last = is_last,
+        .reaped = reaped_read(link->process),
+        .largest_bytes = (double)children.ru_maxrss * 1024,
+    };
+    message_send(link->inbox, &message, NULL, 0);
+    if (is_last)
+        shutdown(link->inbox, SHUT_WR);
+}
+
+bool step_await_sampler(struct step_link *link)
+{
+    char answer[8];
+    return link->shared->sampler_started &&
+           spawn_wait(link->lifeline, SAMPLER_PATIENCE_S, answer, sizeof answer) > 0;
+}
+
+void step_start_sampler(struct step_link *link, const struct step_options *options,
+                        char *const *environment)
+{
+    struct message ignored;
+    int ends[MESSAGE_FDS_MOST];
+    int count = message_receive(link->courier, &ignored, ends);
+    struct path program = path_installed(PROFIT_LIBEXECDIR, "profit-sampler");
+    char numbers[128];
+    snprintf(numbers, sizeof numbers, "%d %d %.6f %.0f", link->parent, link->tasks, link->start_s,
+             options->memory_limit_bytes);
+    const char *argv[] = {program.text,    options->spool,  options->node,
+                          options->step,   options->config, options->interval,
+                          options->events, numbers,         NULL};
+    if (count == 2) {
+        struct spawn spawn = {(char *const *)argv, environment, ends[0], ends[1], NULL, NULL};
+        link->shared->sampler_started = spawn_detached(&spawn) == 0;
+    }
+    descriptors_close(ends, count);
+}
+
+int step_open_task_clock(void)
+{
+    /* Leaving out the kernel is what lets a user open it. A clock that only counts still runs
+     * there. */
+    struct perf_event_attr clock = {
+        .type = PERF_TYPE_SOFTWARE,
+        .size = sizeof clock,
+        .config = PERF_COUNT_SW_TASK_CLOCK,
+        .inherit = 1,
+        .exclude_kernel = 1,
+        .exclude_hv = 1,
+    };
+    return (int)syscall(SYS_perf_event_open, &clock, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+void step_announce_task(struct step_link *link, int local_task, int task, const char *command)
+{
+    struct message message = {
+        .type = MESSAGE_TASK_START, .local_task = local_task, .task = task, .pid = getpid()};
+    snprintf(message.program, sizeof message.program, "%s", basename(command));
+
+    int fds[1 + TASK_EVENTS_MOST];
+    fds[0] = step_open_task_clock();
+    message.has_clock = fds[0] >= 0;
+    int events = task_events_open(fds + message.has_clock, local_task, link->tasks);
+    message.events_errno = events < 0 ? errno : 0;
+    int count = message.has_clock + (events < 0 ? 0 : events);
+    int sent = 0;
+    do {
+        int piece = count - sent < MESSAGE_FDS_MOST ? count - sent : MESSAGE_FDS_MOST;
+        bool refused = message_send(link->inbox, &message, fds + sent, piece) != 0;
+        message.has_clock = false;
+        if (refused) {
+            message.events_errno = errno;
+            message_send(link->inbox, &message, NULL, 0);
+            break;
+        }
+        sent += piece;
+    } while (sent < count);
+    descriptors_close(fds, count);
+}
+
+/* Where a cgroup hides the other GPUs, every task's variable reads "0", so the device files that
+ * it may open count too. */
+static unsigned long gpu_set_name(const char *visible)
+{
+    unsigned long name = 1;
+    for (const char *at = visible; *at; at++)
+        name = name * 31 + (unsigned char)*at;
+    for (int minor = 0; minor < STEP_GPU_SETS_MOST; minor++) {
+        char device[32];
+        snprintf(device, sizeof device, "/dev/nvidia%d", minor);
+        name = name * 2 + (access(device, R_OK) == 0);
+    }
+    return name * 2 + 1;
+}
+
+static bool gpu_set_claim(struct step_shared *shared, unsigned long name)
+{
+    for (int i = 0; i < STEP_GPU_SETS_MOST; i++) {
+        unsigned long holder = 0;
+        if (atomic_compare_exchange_strong(&shared->gpu_sets[i], &holder, name))
+            return true;
+        if (holder == name)
+            break;
+    }
+    return false;
+}
+
+void step_cover_gpus(struct step_link *link, int local_task, const char *visible,
+                     char *const *environment)
+{
+    int ends[2];
+    if (!gpu_set_claim(link->shared, gpu_set_name(visible)) || local_task == 0 ||
+        pair_open(ends) != 0)
+        return;
+    struct path program = path_installed(PROFIT_LIBEXECDIR, "profit-gpu");
+    struct spawn spawn = {
+        (char *const[]){program.text, NULL}, environment, ends[1], -1, NULL, NULL};
+    if (message_send(link->inbox, &(struct message){.type = MESSAGE_GPU}, ends, 1) == 0)
+        spawn_detached(&spawn);
+    descriptors_close(ends, 2);
+}

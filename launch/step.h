@@ -1,0 +1,57 @@
+/* Ties a step's tasks and their parent to the step's sampler. The parent prepares the link before
+ * it forks; each task then uses its copy just before exec, when it is already the user's. */
+#pragma once
+
+#include "launch/message.h"
+
+#include <limits.h>
+#include <stdatomic.h>
+
+enum {
+    STEP_GPU_SETS_MOST = 16
+};
+
+/* Memory that the parent shares with its tasks until their exec. */
+struct step_shared {
+    atomic_bool sampler_started;
+    atomic_ulong gpu_sets[STEP_GPU_SETS_MOST]; /* those for which a reader was started */
+    char spool[PATH_MAX];                      /* as the batch task chose it */
+};
+
+struct step_link {
+    struct step_shared *shared; /* NULL until prepared */
+    int inbox, lifeline, courier, process;
+    pid_t parent;
+    int tasks;
+    double start_s;
+};
+
+/* For the sampler's command line. Empty text takes the configuration's value. */
+struct step_options {
+    const char *spool, *node, *step, *config, *interval, *events;
+    double memory_limit_bytes; /* 0 for none */
+};
+
+/* In the parent. */
+int step_prepare(struct step_link *link, int tasks);
+void step_report_reaped(struct step_link *link, int local_task, pid_t pid, int status,
+                        bool is_last);
+void step_close(struct step_link *link);
+
+/* After the last task: whether the sampler wrote all its records and exited in time. */
+bool step_await_sampler(struct step_link *link);
+
+/* In the first task. */
+void step_start_sampler(struct step_link *link, const struct step_options *options,
+                        char *const *environment);
+
+/* In every task. `command` is the path of its program. */
+void step_announce_task(struct step_link *link, int local_task, int task, const char *command);
+
+/* In every task of a step that binds GPUs to tasks, since the sampler may then see only the first
+ * task's. Starts a reader unless one covers these GPUs. `visible` is CUDA_VISIBLE_DEVICES. */
+void step_cover_gpus(struct step_link *link, int local_task, const char *visible,
+                     char *const *environment);
+
+/* Opens a counter of the CPU time of this process and all that it will start, or returns -1. */
+int step_open_task_clock(void);
