@@ -38,6 +38,12 @@ SLURM_RELEASE=$(printf %d.%02d $((slurm_version / 65536)) $((slurm_version / 256
 AC_MSG_RESULT([$SLURM_RELEASE])
 AC_SUBST([SLURM_RELEASE])
 
+dnl libiberty demangles C++ and Rust names. Debian keeps its headers in a folder of their own.
+AS_IF([test -f /usr/include/libiberty/demangle.h],
+    [DEPS_CFLAGS="$DEPS_CFLAGS -I/usr/include/libiberty"])
+AC_CHECK_LIB([iberty], [cplus_demangle], [DEPS_LIBS="$DEPS_LIBS -liberty"],
+    [AC_MSG_ERROR([libiberty is missing; `make deps` installs what is needed])])
+
 m4_include([kernels/kernels.m4])
 
 AC_CONFIG_FILES([config.mk])

@@ -1,0 +1,217 @@
+#include "sampler/profile/binary.h"
+
+#include "common/array.h"
+
+#include <elfutils/libdw.h>
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct binary {
+    Elf *elf, *debug; /* the second is the separate debug file, if there is one */
+    GElf_Ehdr header;
+    GElf_Phdr *segments;
+    size_t segment_count;
+    struct symbol *symbols;
+    size_t symbol_count;
+    Dwarf *dwarf;
+    bool dwarf_tried;
+    Dwarf_Die unit; /* that of the last line, if `has_unit` */
+    bool has_unit;
+};
+
+/* Maps the file, and closes `fd`. */
+static Elf *elf_from(int fd)
+{
+    if (fd < 0)
+        return NULL;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    if (elf && (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) != 0)) {
+        elf_end(elf);
+        elf = NULL;
+    }
+    close(fd);
+    return elf;
+}
+
+static Elf *debug_try(const char *path, const void *id, ssize_t id_size)
+{
+    Elf *debug = elf_from(open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    const void *its_id;
+    if (debug && dwelf_elf_gnu_build_id(debug, &its_id) == id_size &&
+        memcmp(id, its_id, (size_t)id_size) == 0)
+        return debug;
+    elf_end(debug);
+    return NULL;
+}
+
+/* libdwfl's own search may ask a debuginfod server, and a job must never wait for one. */
+static Elf *debug_find(Elf *elf, const char *path)
+{
+    const void *id;
+    ssize_t id_size = dwelf_elf_gnu_build_id(elf, &id);
+    if (id_size < 2 || id_size > 64)
+        return NULL;
+    char hex[129], candidate[PATH_MAX];
+    for (ssize_t i = 0; i < id_size; i++)
+        snprintf(hex + 2 * i, 3, "%02x", ((const uint8_t *)id)[i]);
+    snprintf(candidate, sizeof candidate, "/usr/lib/debug/.build-id/%.2s/%s.debug", hex, hex + 2);
+    Elf *debug = debug_try(candidate, id, id_size);
+
+    GElf_Word checksum;
+    const char *link = dwelf_elf_gnu_debuglink(elf, &checksum);
+    static const char *const folders[] = {"", ".debug/"};
+    for (size_t i = 0; link && !debug && i < COUNT(folders); i++) {
+        snprintf(candidate, sizeof candidate, "%.*s%s%s", (int)(basename(path) - path), path,
+                 folders[i], link);
+        debug = debug_try(candidate, id, id_size);
+    }
+    return debug;
+}
+
+struct binary *binary_open(int fd, const char *path)
+{
+    Elf *elf = elf_from(fd);
+    struct binary *binary = elf ? calloc(1, sizeof *binary) : NULL;
+    size_t count;
+    if (!binary || !gelf_getehdr(elf, &binary->header) || elf_getphdrnum(elf, &count) != 0) {
+        elf_end(elf);
+        free(binary);
+        return NULL;
+    }
+    binary->elf = elf;
+    for (size_t i = 0; i < count; i++) {
+        GElf_Phdr segment;
+        if (gelf_getphdr(elf, (int)i, &segment) && segment.p_type == PT_LOAD &&
+            (segment.p_flags & PF_X) && ARRAY_APPEND(binary->segments, binary->segment_count))
+            binary->segments[binary->segment_count - 1] = segment;
+    }
+    binary->debug = debug_find(elf, path);
+    return binary;
+}
+
+void binary_close(struct binary *binary)
+{
+    if (!binary)
+        return;
+    dwarf_end(binary->dwarf);
+    elf_end(binary->debug);
+    elf_end(binary->elf);
+    free(binary->segments);
+    free(binary->symbols);
+    free(binary);
+}
+
+int binary_machine(const struct binary *binary)
+{
+    return binary->header.e_machine;
+}
+
+const uint8_t *binary_bytes(const struct binary *binary, size_t *size)
+{
+    return (const uint8_t *)elf_rawfile(binary->elf, size);
+}
+
+static void symbol_add(struct binary *binary, const GElf_Sym *entry, const char *name)
+{
+    for (size_t i = 0; i < binary->segment_count; i++) {
+        const GElf_Phdr *segment = &binary->segments[i];
+        uint64_t within = entry->st_value - segment->p_vaddr;
+        if (within >= segment->p_filesz || entry->st_size > segment->p_filesz - within ||
+            segment->p_offset + segment->p_filesz > UINT32_MAX)
+            continue;
+        struct symbol *symbol = ARRAY_APPEND(binary->symbols, binary->symbol_count);
+        uint32_t start = (uint32_t)(segment->p_offset + within);
+        if (symbol)
+            *symbol = (struct symbol){start, start + (uint32_t)entry->st_size, name,
+                                      GELF_ST_BIND(entry->st_info) == STB_LOCAL};
+        return;
+    }
+}
+
+static bool symbols_read(struct binary *binary, Elf *elf, GElf_Word type)
+{
+    Elf_Scn *section = NULL;
+    GElf_Shdr header = {0};
+    while (elf && (section = elf_nextscn(elf, section)))
+        if (gelf_getshdr(section, &header) && header.sh_type == type)
+            break;
+    Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
+    GElf_Sym entry;
+    for (int i = 0; data && gelf_getsym(data, i, &entry); i++) {
+        if (GELF_ST_TYPE(entry.st_info) != STT_FUNC || entry.st_shndx == SHN_UNDEF ||
+            !entry.st_size)
+            continue;
+        const char *name = elf_strptr(elf, header.sh_link, entry.st_name);
+        if (name && *name)
+            symbol_add(binary, &entry, name);
+    }
+    return binary->symbol_count > 0;
+}
+
+/* Of a function's several names, the one that programs call comes first. */
+static int symbol_compare(const void *left, const void *right)
+{
+    const struct symbol *a = left, *b = right;
+    if (a->start != b->start)
+        return a->start < b->start ? -1 : 1;
+    if (a->local != b->local)
+        return a->local - b->local;
+    int underscores = (int)strspn(a->name, "_") - (int)strspn(b->name, "_");
+    return underscores ? underscores : strcmp(a->name, b->name);
+}
+
+const struct symbol *binary_symbols(struct binary *binary, size_t *count)
+{
+    if (!binary->symbols && (symbols_read(binary, binary->elf, SHT_SYMTAB) ||
+                             symbols_read(binary, binary->debug, SHT_SYMTAB) ||
+                             symbols_read(binary, binary->elf, SHT_DYNSYM))) {
+        struct symbol *symbols = binary->symbols;
+        qsort(symbols, binary->symbol_count, sizeof *symbols, symbol_compare);
+        size_t kept = 1;
+        for (size_t i = 1; i < binary->symbol_count; i++)
+            if (symbols[i].start >= symbols[kept - 1].end)
+                symbols[kept++] = symbols[i];
+        binary->symbol_count = kept;
+    }
+    *count = binary->symbol_count;
+    return binary->symbols;
+}
+
+static bool unit_find(struct binary *binary, Dwarf_Addr address)
+{
+    if (binary->has_unit && dwarf_haspc(&binary->unit, address) > 0)
+        return true;
+    binary->has_unit = dwarf_addrdie(binary->dwarf, address, &binary->unit) != NULL;
+    /* Clang writes no index of addresses. */
+    Dwarf_CU *unit = NULL;
+    while (!binary->has_unit &&
+           dwarf_get_units(binary->dwarf, unit, &unit, NULL, NULL, &binary->unit, NULL) == 0)
+        binary->has_unit = dwarf_haspc(&binary->unit, address) > 0;
+    return binary->has_unit;
+}
+
+const char *binary_line(struct binary *binary, uint32_t offset, int *line)
+{
+    if (!binary->dwarf_tried)
+        binary->dwarf =
+            dwarf_begin_elf(binary->debug ? binary->debug : binary->elf, DWARF_C_READ, NULL);
+    binary->dwarf_tried = true;
+    for (size_t i = 0; binary->dwarf && i < binary->segment_count; i++) {
+        const GElf_Phdr *segment = &binary->segments[i];
+        Dwarf_Addr address = segment->p_vaddr + (offset - segment->p_offset);
+        if (offset - segment->p_offset >= segment->p_filesz || !unit_find(binary, address))
+            continue;
+        Dwarf_Line *found = dwarf_getsrc_die(&binary->unit, address);
+        const char *file = found ? dwarf_linesrc(found, NULL, NULL) : NULL;
+        if (file && dwarf_lineno(found, line) == 0 && *line > 0)
+            return basename(file);
+    }
+    return NULL;
+}

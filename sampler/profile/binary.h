@@ -1,0 +1,31 @@
+/* A program or library, opened to read its symbols, instructions and source lines. Places in it
+ * are offsets in the file. Nothing is fetched from any network. For profit-symbols alone. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct symbol {
+    uint32_t start, end;
+    const char *name; /* owned by the binary */
+    bool local;
+};
+
+struct binary;
+
+/* Takes `fd`. `path` helps to find separate debug information. NULL if it is not an ELF file. */
+struct binary *binary_open(int fd, const char *path);
+void binary_close(struct binary *binary);
+
+/* Its EM_ number. */
+int binary_machine(const struct binary *binary);
+
+/* The whole file. */
+const uint8_t *binary_bytes(const struct binary *binary, size_t *size);
+
+/* Its functions, in order and apart; none if it was stripped. */
+const struct symbol *binary_symbols(struct binary *binary, size_t *count);
+
+/* The file name, owned by the binary, and line of an instruction; NULL where unknown. */
+const char *binary_line(struct binary *binary, uint32_t offset, int *line);
