@@ -43,7 +43,7 @@ setup() { cluster_enter; }
 @test "the machine's clock is set back during a job" {
     local start end
     read -r start _ </proc/uptime
-    submit <<<'workload burn 1 sleep 1 touch half await go sleep 2 burn 1'
+    submit <<<'exec workload burn 1 sleep 1 touch half await go sleep 2 burn 1'
     eventually test -e half
     date -s '-100 seconds'
     touch go

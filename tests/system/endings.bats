@@ -8,7 +8,7 @@ setup_file() { cluster_start; }
 teardown_file() { cluster_stop; }
 setup() { cluster_enter; }
 
-WORK='workload hold 100 burn 1 touch $SLURMD_NODENAME sleep 600'
+WORK='exec workload hold 100 burn 1 touch $SLURMD_NODENAME sleep 600'
 
 cancel_when_burnt() {
     eventually test -e n1 -a -e n2
@@ -16,7 +16,7 @@ cancel_when_burnt() {
 }
 
 @test "failure" {
-    submit --mem=8G --time=10:00:00 <<<'workload burn 0.5; exit 3'
+    submit --mem=8G --time=10:00:00 <<<'exec workload burn 0.5 exit 3'
     finish_job FAILED
     assert_json '.job | .state == "FAILED" and .exit_code == 3'
     assert_cpu_s .summary.cpu_s 0.5
@@ -24,10 +24,10 @@ cancel_when_burnt() {
 }
 
 @test "death by a signal" {
-    submit <<<'workload burn 0.5; ulimit -c 0; kill -SEGV $$'
+    submit <<<'ulimit -c 0; workload burn 0.5; times >times; kill -SEGV $$'
     finish_job FAILED
     assert_json '.job.state == "FAILED"'
-    assert_cpu_s .summary.cpu_s 0.5
+    assert_cpu_s .summary.cpu_s "$(script_cpu_s)"
 }
 
 @test "scancel" {

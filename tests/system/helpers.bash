@@ -191,6 +191,12 @@ assert_cpu_s() {
     assert_near "$1" "$2" 3 0.1
 }
 
+# What a script that ended with `times >times` used itself and in its sruns, which is part of the
+# job. It is hundredths of a second, but far more under emulation.
+script_cpu_s() {
+    tr 'ms\n' ' ' <times | awk '{ print $2 + $4 + $6 + $8 }'
+}
+
 assert_mib() {
     assert_near "($1) / $MIB" "$2" 5 16
 }

@@ -17,25 +17,24 @@ assert_series_possible() {
 }
 
 @test "400 children of 10 ms each are 4 s" {
-    run_job <<<'workload children 400 0.01'
+    run_job <<<'exec workload children 400 0.01'
     assert_cpu_s .summary.cpu_s 4
     assert_series_possible
 }
 
 @test "a double-forked orphan that burns 3 s while its parent sleeps is 3 s" {
-    run_job <<<'workload orphan 3'
+    run_job <<<'exec workload orphan 3'
     assert_cpu_s .summary.cpu_s 3
 }
 
 @test "children of a parent that ignores SIGCHLD count in full" {
-    run_job <<<'workload unwaited 10 0.2'
+    run_job <<<'exec workload unwaited 10 0.2'
     assert_cpu_s .summary.cpu_s 2
 }
 
 @test "steps shorter than one sample count in full" {
-    # What the script and its sruns use is part of the job, and only the shell knows how much.
-    run_job -N2 <<<'for _ in 1 2 3 4 5; do srun workload burn 0.2; done; times'
-    assert_cpu_s .summary.cpu_s "2 + $(tr -s 'ms\n' ' ' <out | awk '{ print $2 + $4 + $6 + $8 }')"
+    run_job -N2 <<<'for _ in 1 2 3 4 5; do srun workload burn 0.2; done; times >times'
+    assert_cpu_s .summary.cpu_s "2 + $(script_cpu_s)"
     assert_equal "$(sql 'SELECT count(*) FROM step')" 6
     assert_series_possible
 }

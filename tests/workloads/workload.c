@@ -2,12 +2,14 @@
  * command line in order, so `workload hold 100 burn 3` holds 100 MiB and uses 3 s of CPU. */
 #include <err.h>
 #include <fcntl.h>
+#include <math.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -138,14 +140,28 @@ static void do_share(char **arg)
     wait_for_children();
 }
 
+static double waited_for_s(void)
+{
+    struct rusage use;
+    getrusage(RUSAGE_CHILDREN, &use);
+    return (double)(use.ru_utime.tv_sec + use.ru_stime.tv_sec) +
+           (double)(use.ru_utime.tv_usec + use.ru_stime.tv_usec) / 1e6;
+}
+
+/* Forking and exiting cost CPU too, so each child burns what is still owed of the total. */
 static void do_children(char **arg)
 {
+    double owed_s = 0;
     for (int i = 0; i < number(arg[0]); i++) {
+        double own_s = clock_s(CLOCK_PROCESS_CPUTIME_ID) - burnt_s, before_s = waited_for_s();
+        burnt_s += own_s;
+        owed_s += number(arg[1]) - own_s;
         if (fork_or_die() == 0) {
-            spin_until(CLOCK_PROCESS_CPUTIME_ID, number(arg[1]));
+            spin_until(CLOCK_PROCESS_CPUTIME_ID, owed_s);
             _exit(0);
         }
         wait_for_children();
+        owed_s -= fmax(owed_s, waited_for_s() - before_s);
     }
 }
 
