@@ -17,6 +17,7 @@ struct digest {
     const struct figure *figures; /* unknown ones are not shown */
     size_t figure_count;
     const char *const *suggestions; /* sbatch options, ending with NULL */
+    size_t suggestion_count;
     const struct digest_table *tables;
     size_t table_count;
     /* One of the tables, or NULL. Its rows are in order of size, with the columns "size" (its

@@ -52,3 +52,18 @@ char *plain_copy(char *out, size_t size, const char *text)
     out[used] = '\0';
     return out;
 }
+
+size_t plain_measure(const char *text, int *columns)
+{
+    wchar_t c = 0;
+    size_t length = character_read(text, &c);
+    *columns = 1;
+    if (length <= 1)
+        return 1;
+    locale_t before = uselocale(utf8);
+    int width = wcwidth(c);
+    uselocale(before);
+    /* A character newer than libc is most likely a wide one. */
+    *columns = width < 0 ? 2 : width;
+    return length;
+}

@@ -1,6 +1,7 @@
 /* A report as text. The caller checks the stream for write errors. */
 #pragma once
 
+#include "analysis/digest.h"
 #include "analysis/report.h"
 
 #include <stdio.h>
@@ -10,3 +11,6 @@ void text_write(struct report *report, const struct config *config, bool colour,
 
 /* At most 11 lines for the job's standard error, to which the caller adds one naming the files. */
 void text_write_brief(struct report *report, FILE *out);
+
+/* A summary of many jobs, or a comparison. */
+void text_write_digest(const struct digest *digest, bool colour, FILE *out);
