@@ -10,10 +10,6 @@
 #include <string.h>
 #include <unistd.h>
 
-/* How long a reading may take before its source counts as hung. A GPU driver can need many seconds
- * to start. */
-static const double thread_patience_s = 5, program_patience_s = 30;
-
 /* A thread with all of our own parsers, or one program. */
 struct reader {
     struct channel channel;
@@ -65,13 +61,12 @@ static void reader_fail(struct readers *readers, struct reader *reader, uint32_t
 
 static void reader_lose(struct readers *readers, struct reader *reader)
 {
-    reader_fail(readers, reader, reader->sources, "failed", "its reader crashed or was killed");
+    reader_fail(readers, reader, reader->sources, "failed", CHANNEL_LOST);
 }
 
 static void reader_abandon(struct readers *readers, struct reader *reader)
 {
-    reader_fail(readers, reader, 1U << channel_busy_with(&reader->channel), "failed",
-                "it did not answer in time");
+    reader_fail(readers, reader, 1U << channel_busy_with(&reader->channel), "failed", CHANNEL_HUNG);
 }
 
 static void reader_ask(struct readers *readers, struct reader *reader, bool last)
@@ -190,6 +185,7 @@ struct readers *readers_open_at(const struct step_context *context, struct recor
     readers->now_s = context->start_s;
 
     struct request *request = &readers->request;
+    request->job_cpus = context->job_cpus;
     request->in_slurm = context->in_slurm;
     snprintf(request->root, sizeof request->root, "%s", root);
     snprintf(request->events, sizeof request->events, "%s", context->events ? context->events : "");
@@ -249,8 +245,7 @@ static void reader_tick(struct readers *readers, struct reader *reader, double p
     bool is_program = channel->program >= 0;
     reader_collect(readers, reader, 0);
     reader->waited_s += passed_s;
-    if (channel->pending &&
-        reader->waited_s > (is_program ? program_patience_s : thread_patience_s))
+    if (channel->pending && reader->waited_s > channel_patience_s(channel))
         reader_abandon(readers, reader);
     /* Samples are never exactly on time, and a tick that is a little early should not be missed. */
     bool due = readers->now_s >= reader->due_s - readers->context->interval_s / 10;

@@ -112,6 +112,12 @@ int channel_ask(struct channel *channel, struct request request,
     return message_send(channel->socket, &request, sizeof request, processes, size, MSG_DONTWAIT);
 }
 
+/* A GPU driver can need many seconds to start. */
+double channel_patience_s(const struct channel *channel)
+{
+    return channel->program < 0 ? 5 : 30;
+}
+
 int channel_busy_with(const struct channel *channel)
 {
     return ffs((int)channel->pending) - 1;

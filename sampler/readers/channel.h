@@ -36,6 +36,12 @@ struct channel_answer {
 /* Returns 1 with an answer, 0 if none came within `wait_s`, or -1 if the other end is gone. */
 int channel_receive(struct channel *channel, struct channel_answer *answer, double wait_s);
 
+/* How long a reading may take before its source counts as hung, and the notes for what goes wrong.
+ */
+double channel_patience_s(const struct channel *channel);
+#define CHANNEL_HUNG "it did not answer in time"
+#define CHANNEL_LOST "its reader crashed or was killed"
+
 /* The place in the table of the source that is being read, or -1. */
 int channel_busy_with(const struct channel *channel);
 

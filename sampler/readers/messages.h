@@ -17,6 +17,7 @@ struct request {
     uint32_t sources; /* a bit for each, by its place in the table; they answer in that order */
     double now_s;     /* the runner's time ... */
     double sent_s;    /* ... and the steady clock's, which differ only in a simulation */
+    int job_cpus;
     bool in_slurm, probing, last;
     char root[1024], events[1024];
     int handed_fds[HANDED_MOST];

@@ -59,6 +59,7 @@ static int request_answer(struct server *server, const struct message *message)
         .root = server->root,
         .root_path = request->root,
         .now_s = request->now_s,
+        .job_cpus = request->job_cpus,
         .in_slurm = request->in_slurm,
         .probing = request->probing,
         .last = request->last,

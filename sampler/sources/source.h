@@ -15,6 +15,7 @@ struct source_input {
     int root;              /* the folder that holds proc/ and sys/ ... */
     const char *root_path; /* ... and its path: "/", or a captured tree */
     double now_s;
+    int job_cpus; /* on this node, or 0 where unknown */
     bool in_slurm;
     bool probing;       /* one reading for `profit probe`, with no job to look at */
     bool last;          /* the step has ended */

@@ -1,6 +1,7 @@
 #include "sampler/sources/table.h"
 
 #include "common/array.h"
+#include "sampler/sources/gpus.h"
 
 #include <string.h>
 
@@ -9,9 +10,49 @@ static bool events_wanted(const struct step_context *context)
     return context->events && strcmp(context->events, "none") != 0;
 }
 
+static bool gpus_wanted(const struct step_context *context)
+{
+    return !context->in_slurm || gpus_allocated();
+}
+
+static bool hardware_wanted(const struct step_context *context)
+{
+    return context->first_on_node;
+}
+
+/* The sampling loop reads these itself. They are here for `profit probe`. */
+static bool never(const struct step_context *context)
+{
+    (void)context;
+    return false;
+}
+
+/* RAPL's counter wraps after some minutes, so even a long job reads it every minute. */
+#define LIGHT .longest_s = 60, .budget = 50e-6
+#define NODE_WIDE .node_wide = true, LIGHT
+
 static const struct source_entry entries[] = {
-    {"counters", .program = "profit-papi", .wanted = events_wanted, .needs_processes = true,
-     .start_s = 1, .longest_s = 5, .budget = 200e-6},
+    {"hardware", "hardware", .program = "profit-hardware", .wanted = hardware_wanted},
+    {"processes", "cpu", &processes_source, .wanted = never},
+    {"cgroups", "memory", &cgroups_source, .wanted = never},
+    {"pressure", "node", &pressure_source, .wanted = never},
+    /* Those that can least afford a late baseline come first. */
+    {"nfs", "nfs", &nfs_source, NODE_WIDE, .optional = true},
+    {"lustre", "lustre", &lustre_source, NODE_WIDE, .optional = true},
+    {"disks", "disks", &disks_source, NODE_WIDE},
+    {"ethernet", "network", &ethernet_source, NODE_WIDE},
+    {"infiniband", "network", &infiniband_source, NODE_WIDE, .optional = true},
+    {"slingshot", "network", &slingshot_source, NODE_WIDE, .optional = true},
+    {"node", "node", &node_source, NODE_WIDE},
+    {"energy", "energy", &energy_source, NODE_WIDE},
+    {"files", "files", &open_files_source, LIGHT, .needs_processes = true, .start_s = 1},
+    /* NVIDIA's driver remembers its samples of use for about twice this long. */
+    {"gpu", "gpu", .program = "profit-gpu", .wanted = gpus_wanted, .node_wide = true, .start_s = 1,
+     .longest_s = 5, .budget = 2e-3},
+    {"counters", "counters", .program = "profit-papi", .wanted = events_wanted,
+     .needs_processes = true, .start_s = 1, .longest_s = 5, .budget = 200e-6},
 };
+
+_Static_assert(COUNT(entries) <= SOURCES_MOST, "a request has one bit for each source");
 
 const struct source_table source_table = {entries, COUNT(entries)};

@@ -1,0 +1,225 @@
+/* Estimates where the job's own I/O went. A process's bytes since the last look are shared out by
+ * how far the positions in its open files have moved. Only /proc is read, never the files. */
+#include "common/array.h"
+#include "sampler/sources/mounts.h"
+#include "sampler/sources/sysfs.h"
+#include "sampler/sources/table.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    READING,
+    WRITING,
+    WAYS
+};
+
+enum {
+    /* Less than this is left for a later look. */
+    WORTH_A_LOOK_BYTES = 64 * 1024,
+    /* Bounds on one round's cost. The processes left out come first in the next. */
+    FILES_PER_PROCESS = 128,
+    FILES_PER_ROUND = 2048
+};
+
+/* Types whose files hold no data. */
+static const char no_storage[] = "@(proc|sysfs|devtmpfs|devpts|cgroup*|debugfs|tracefs|mqueue|"
+                                 "hugetlbfs|autofs|securityfs|nsfs|bpf)";
+
+struct open_file {
+    int fd, mount_id;
+    double inode, position;
+    /* Of the latest look */
+    size_t mount;
+    bool open_for[WAYS];
+    double moved;
+    bool silent; /* its position tells nothing: it is new, or used through pread() and pwrite() */
+};
+
+struct watched {
+    pid_t pid;
+    double bytes[WAYS]; /* at its last look */
+    struct open_file *files;
+    size_t file_count;
+};
+
+struct open_files {
+    struct watched *processes; /* by pid */
+    size_t count;
+    size_t next;
+};
+
+struct round {
+    const struct source_input *input;
+    const struct mounts *mounts;
+    double (*amounts)[WAYS]; /* for each mount */
+    size_t files_seen;
+};
+
+static bool open_file_read(const struct round *round, pid_t pid, const char *fd,
+                           struct open_file *file)
+{
+    char path[64], text[256];
+    snprintf(path, sizeof path, "proc/%d/fdinfo/%s", pid, fd);
+    file_read(round->input->root, path, text, sizeof text);
+    const char *flags = text_after(text, "flags");
+    long access = flags ? strtol(flags, NULL, 8) & O_ACCMODE : 0;
+    double mount_id = text_keyed(text, "mnt_id");
+    *file = (struct open_file){.fd = (int)strtol(fd, NULL, 10),
+                               .inode = fmax(text_keyed(text, "ino"), 0),
+                               .position = text_keyed(text, "pos"),
+                               .open_for = {access != O_WRONLY, access != O_RDONLY}};
+    /* Pipes and sockets lie on mounts that the table does not list. */
+    for (size_t i = 0; i < round->mounts->count && file->position >= 0; i++) {
+        const struct mount *mount = &round->mounts->list[i];
+        if (mount->id == mount_id) {
+            file->mount_id = mount->id;
+            file->mount = (size_t)(mount->first - round->mounts->list);
+            return fnmatch(no_storage, mount->type, FNM_EXTMATCH) != 0 &&
+                   strcmp(mount->point, "/dev") != 0;
+        }
+    }
+    return false;
+}
+
+static void file_compare(struct open_file *file, const struct watched *process)
+{
+    bool known = false;
+    file->moved = file->position;
+    for (size_t i = 0; i < process->file_count && !known; i++) {
+        const struct open_file *old = &process->files[i];
+        known = old->fd == file->fd && old->mount_id == file->mount_id &&
+                old->inode == file->inode && old->position <= file->position;
+        if (known)
+            file->moved -= old->position;
+    }
+    /* The job's log is always open, and must not attract what goes into pipes. */
+    file->silent = file->fd > 2 && (!known || file->position == 0);
+}
+
+/* What the positions do not explain goes to the silent files, if they all lie in one place. */
+static void bytes_share_out(const struct round *round, const struct watched *process, int way,
+                            double bytes)
+{
+    double moved = 0;
+    const struct open_file *silent = NULL;
+    bool one_place = true;
+    for (size_t i = 0; i < process->file_count; i++) {
+        const struct open_file *file = &process->files[i];
+        if (!file->open_for[way])
+            continue;
+        moved += file->moved;
+        if (file->silent) {
+            one_place &= !silent || silent->mount == file->mount;
+            silent = file;
+        }
+    }
+    for (size_t i = 0; i < process->file_count && moved > 0; i++)
+        if (process->files[i].open_for[way])
+            round->amounts[process->files[i].mount][way] +=
+                process->files[i].moved * fmin(1, bytes / moved);
+    if (silent && one_place && bytes > moved)
+        round->amounts[silent->mount][way] += bytes - moved;
+}
+
+static void process_look(struct round *round, struct watched *process, const double bytes[WAYS])
+{
+    struct names fds;
+    struct open_file *files = NULL, file, *kept;
+    size_t count = 0;
+    sysfs_list(round->input, &fds, "*", "proc/%d/fdinfo", process->pid);
+    for (size_t i = 0; i < fds.count && i < FILES_PER_PROCESS; i++, round->files_seen++) {
+        if (open_file_read(round, process->pid, names_at(&fds, i), &file) &&
+            (kept = ARRAY_APPEND(files, count))) {
+            file_compare(&file, process);
+            *kept = file;
+        }
+    }
+    names_free(&fds);
+    free(process->files);
+    process->files = files;
+    process->file_count = count;
+    for (int way = 0; way < WAYS; way++) {
+        bytes_share_out(round, process, way, fmax(bytes[way] - process->bytes[way], 0));
+        process->bytes[way] = bytes[way];
+    }
+}
+
+static int pid_compare(const void *a, const void *b)
+{
+    pid_t first = ((const struct watched *)a)->pid, second = ((const struct watched *)b)->pid;
+    return (first > second) - (first < second);
+}
+
+static struct watched *watched_find(const struct open_files *state, pid_t pid)
+{
+    return state->count ? bsearch(&(struct watched){.pid = pid}, state->processes, state->count,
+                                  sizeof *state->processes, pid_compare)
+                        : NULL;
+}
+
+static void open_files_close(void *data)
+{
+    struct open_files *state = data;
+    for (size_t i = 0; i < state->count; i++)
+        free(state->processes[i].files);
+    free(state->processes);
+}
+
+/* Forgets the processes that have ended, and adds the new ones. */
+static bool watched_update(struct open_files *state, const struct source_input *input)
+{
+    struct watched *list = calloc(input->process_count, sizeof *list);
+    if (!list)
+        return false;
+    for (size_t i = 0; i < input->process_count; i++) {
+        struct watched *old = watched_find(state, input->processes[i].pid);
+        list[i] = old ? *old : (struct watched){.pid = input->processes[i].pid};
+        if (old)
+            *old = (struct watched){.pid = old->pid};
+    }
+    qsort(list, input->process_count, sizeof *list, pid_compare);
+    open_files_close(state);
+    *state = (struct open_files){list, input->process_count, state->next};
+    return true;
+}
+
+static bool open_files_read(void *data, const struct source_input *input, struct reading *reading)
+{
+    struct open_files *state = data;
+    if (input->probing) {
+        reading_note(reading, "absent", "only a job's processes have files to look at");
+        return false;
+    }
+    if (!input->process_count || !watched_update(state, input))
+        return true;
+    struct round round = {input, mounts_refresh(input), NULL, 0};
+    round.amounts = calloc(round.mounts->count + 1, sizeof *round.amounts);
+    if (!round.amounts)
+        return true;
+    for (size_t i = 0; i < state->count && round.files_seen < FILES_PER_ROUND; i++) {
+        const struct job_process *job = &input->processes[state->next++ % state->count];
+        struct watched *process = watched_find(state, job->pid);
+        const double bytes[WAYS] = {job->read_bytes, job->write_bytes};
+        if (bytes[READING] + bytes[WRITING] >=
+            process->bytes[READING] + process->bytes[WRITING] + WORTH_A_LOOK_BYTES)
+            process_look(&round, process, bytes);
+    }
+    for (size_t i = 0; i < round.mounts->count; i++) {
+        const struct mount *mount = &round.mounts->list[i];
+        if (round.amounts[i][READING] + round.amounts[i][WRITING] <= 0)
+            continue;
+        mount_describe(reading, mount->point, mount->type, mount->on_disk);
+        reading_value(reading, METRIC_FS_JOB_READ, mount->point, round.amounts[i][READING]);
+        reading_value(reading, METRIC_FS_JOB_WRITE, mount->point, round.amounts[i][WRITING]);
+    }
+    free(round.amounts);
+    return true;
+}
+
+const struct source open_files_source = {sizeof(struct open_files), open_files_read,
+                                         open_files_close};
