@@ -1,0 +1,32 @@
+# For tests of `profit probe`.
+
+# probe [OPTION...]: its readings become the report that json and the assertions look at.
+probe() {
+    REPORT=$BATS_TEST_TMPDIR/probe.json
+    profit probe --format json "$@" >"$REPORT"
+}
+
+# assert_read SOURCE DEVICE FIGURE=VALUE...: each is there once. DEVICE is "" where there is none.
+assert_read() {
+    local pair found
+    for pair in "${@:3}"; do
+        # shellcheck disable=SC2016 # jq's variables
+        found=$(json -c --arg s "$1" --arg d "$2" --arg f "${pair%%=*}" --arg v "${pair#*=}" '
+            [.readings[] | select(.source == $s and (.device // "") == $d and .figure == $f).value]
+            | if length == 1 and (.[0] | . == $v or (type == "number" and
+                (. - ($v | tonumber) | fabs) <= 1e-15 * fabs)) then "ok" else . end')
+        [[ $found == ok ]] || fail "$1 $2: expected $pair, got $found" || return
+    done
+}
+
+# assert_devices SOURCE NAME...: the devices that a job's report would have.
+assert_devices() {
+    assert_equal "$(json "[.readings[] | select(.source == \"$1\" and .figure == \"type\").device]
+        | join(\",\")")" "$(IFS=, && echo "${*:2}")"
+}
+
+# assert_reason SOURCE KIND PATTERN
+assert_reason() {
+    [[ $(json ".readings[] | select(.source == \"$1\" and .figure == \"$2\").value") =~ $3 ]] ||
+        fail "$1 is not $2 with '$3':" "$(json -c ".readings[] | select(.source == \"$1\")")"
+}
