@@ -31,8 +31,10 @@ setup() { cluster_enter; }
 }
 
 @test "a user over quota is told so, and gets no partial file" {
+    mke2fs -q -t ext4 -O quota -E root_owner=64001:64001 disk 32M
     mkdir quota
-    as_root mount -t tmpfs -o usrquota,usrquota_block_hardlimit=1M,uid=64001 tmpfs quota
+    as_root sh -ec 'mount -o loop,usrquota disk quota; rmdir quota/lost+found
+        setquota alice 0 1024 0 0 "$PWD/quota"'
     run ! as_user workload write quota/filler 2
     start_victim --profit-dir=quota
     assert_unharmed
