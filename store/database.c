@@ -117,6 +117,14 @@ int database_exec(struct database *database, const char *sql, struct error *erro
     return 0;
 }
 
+const char *database_column_type(struct database *database, const char *table, const char *column)
+{
+    const char *type = NULL;
+    sqlite3_table_column_metadata(database->sqlite, "main", table, column, &type, NULL, NULL, NULL,
+                                  NULL);
+    return type;
+}
+
 static struct row_value convert(sqlite3_value *value)
 {
     int type = sqlite3_value_type(value);

@@ -29,6 +29,9 @@ void database_close(struct database *database);
 /* Runs any number of statements, and drops their results. */
 int database_exec(struct database *database, const char *sql, struct error *error);
 
+/* The declared type of a column of a table in the file, or NULL if there is no such column. */
+const char *database_column_type(struct database *database, const char *table, const char *column);
+
 /* Adds a pure SQL function of `count` arguments (-1: any number up to ROWS_COLUMNS_MAX). Text that
  * it returns is copied at once. */
 typedef struct row_value database_function(const struct row_value *arguments, int count,

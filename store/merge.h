@@ -1,7 +1,8 @@
 /* Merges a job's spool folder into its SQLite file. The folder holds:
  *   NODE.part      the records of all steps on that node
- *   HOST.launches  from srun, a line for each step: "STEP\tASKED_S\tLAUNCHED_S\tTASKS\tNODELIST\n",
- *                  with HOST's steady clock when srun started and when it launched the tasks
+ *   HOST.launches  from srun, a line for each step: "STEP\tASKED_S\tLAUNCHED_S\tTASKS\tNODES\n",
+ *                  with HOST's steady clock when srun started and when it launched the tasks,
+ *                  and the numbers of tasks and nodes
  *   marks/HOST     from `profit mark` (store/marks.h)
  * and files that only the caller reads. */
 #pragma once

@@ -11,7 +11,7 @@
 
 struct step_start {
     const char *node;
-    const char *step;  /* "batch", "interactive", "0", "3+1" in a heterogeneous job, or "run" */
+    const char *step;  /* "batch", "interactive", a number, or "run" */
     double steady_s;   /* when it began ... */
     double wall_s;     /* ... and the same moment on the wall clock */
     double interval_s; /* the narrowest row */

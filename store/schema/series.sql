@@ -23,7 +23,7 @@ CREATE TABLE sample (
     huge_bytes_max INTEGER,
     swap_bytes INTEGER,
     swap_bytes_max INTEGER,
-    oom_kills REAL,
+    oom_kills INTEGER,
     read_bytes INTEGER,         -- through read and write calls, pipes and cache hits included
     write_bytes INTEGER,
     read_calls INTEGER,

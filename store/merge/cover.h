@@ -1,0 +1,18 @@
+/* A set of stretches of time. */
+#pragma once
+
+#include <stddef.h>
+
+struct stretch {
+    double from_s, to_s;
+};
+
+/* Starts zeroed. The caller frees `stretches`, which are in order and apart. */
+struct cover {
+    struct stretch *stretches;
+    size_t count;
+};
+
+/* Adds a stretch, and calls `gained` for each bit of it that is new. Returns -1 without memory. */
+int cover_add(struct cover *cover, struct stretch added, void (*gained)(struct stretch, void *),
+              void *user);

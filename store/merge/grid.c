@@ -1,0 +1,235 @@
+#include "store/merge/grid.h"
+
+#include "common/array.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DEVICES_MOST 1024
+#define SLIVER 0.01 /* of a bin: a step that ran for less of it may leave no reading there */
+
+/* Where the sum of the steps' peaks changes. */
+struct grid_edge {
+    double time_s, change;
+};
+
+struct deposit {
+    const struct grid *grid;
+    struct line *line;
+    double rate; /* the value for each second */
+};
+
+/* What is known to be zero on a node where no step ran at all. */
+static const enum metric plain_metrics[] = {
+    METRIC_CPU_USER,   METRIC_CPU_SYSTEM,  METRIC_THREADS,    METRIC_MEMORY,
+    METRIC_READ_BYTES, METRIC_WRITE_BYTES, METRIC_READ_CALLS, METRIC_WRITE_CALLS,
+};
+
+static int bin_at(const struct grid *grid, double time_s)
+{
+    double bin = time_s / grid->bin_s;
+    return bin >= grid->bins ? grid->bins - 1 : bin > 0 ? (int)bin : 0;
+}
+
+static bool line_start(struct grid *grid, struct line *line)
+{
+    line->values = calloc(3 * (size_t)grid->bins + 1, sizeof *line->values);
+    if (!line->values) {
+        grid->failed = true;
+        return false;
+    }
+    line->covered_s = line->values + grid->bins;
+    line->peaks = line->covered_s + grid->bins;
+    for (int bin = 0; bin < grid->bins; bin++)
+        line->peaks[bin] = NAN;
+    return true;
+}
+
+static void line_free(struct line *line)
+{
+    free(line->values);
+    free(line->cover.stretches);
+    free(line->edges);
+}
+
+static struct grid_device *find_device(struct grid *grid, const char *name)
+{
+    if (grid->device_count > 0 && grid->devices[grid->last_device].name == name)
+        return &grid->devices[grid->last_device];
+    size_t index = 0;
+    while (index < grid->device_count && strcmp(grid->devices[index].name, name) != 0)
+        index++;
+    if (index == DEVICES_MOST)
+        return NULL;
+    if (index == grid->device_count && !ARRAY_APPEND(grid->devices, grid->device_count)) {
+        grid->failed = true;
+        return NULL;
+    }
+    grid->last_device = index;
+    grid->devices[index].name = name;
+    return &grid->devices[index];
+}
+
+static struct line *find_line(struct grid *grid, const char *name, enum metric metric)
+{
+    struct grid_device *device = grid->failed ? NULL : find_device(grid, name);
+    if (!device)
+        return NULL;
+    if (!device->lines[metric]) {
+        device->lines[metric] = calloc(1, sizeof(struct line));
+        grid->failed = !device->lines[metric] || !line_start(grid, device->lines[metric]);
+    }
+    return grid->failed ? NULL : device->lines[metric];
+}
+
+/* What lies outside the grid goes to its first or last bin, so nothing is lost. */
+static void deposit(struct stretch stretch, void *user)
+{
+    const struct deposit *into = user;
+    int last = bin_at(into->grid, stretch.to_s);
+    double from_s = stretch.from_s;
+    for (int bin = bin_at(into->grid, from_s); bin <= last; bin++) {
+        double to_s = bin == last ? stretch.to_s : (bin + 1) * into->grid->bin_s;
+        if (to_s > from_s) {
+            into->line->values[bin] += into->rate * (to_s - from_s);
+            into->line->covered_s[bin] += to_s - from_s;
+            from_s = to_s;
+        }
+    }
+}
+
+static void raise_peaks(const struct grid *grid, struct line *line, struct stretch when,
+                        double peak)
+{
+    /* To touch a bin's border is not to be in it. */
+    int first = bin_at(grid, when.from_s + PART_TICK_S / 4);
+    int last = bin_at(grid, when.to_s - PART_TICK_S / 4);
+    for (int bin = first; bin == first || bin <= last; bin++)
+        if (!(line->peaks[bin] >= peak))
+            line->peaks[bin] = peak;
+}
+
+static void add_edge(struct grid *grid, struct line *line, double time_s, double change)
+{
+    if (line->edge_count > 0 && line->edges[line->edge_count - 1].time_s == time_s) {
+        line->edges[line->edge_count - 1].change += change;
+        return;
+    }
+    struct grid_edge *edge = ARRAY_APPEND(line->edges, line->edge_count);
+    if (edge)
+        *edge = (struct grid_edge){time_s, change};
+    grid->failed |= !edge;
+}
+
+void grid_start(struct grid *grid)
+{
+    line_start(grid, &grid->busy);
+    find_device(grid, "");
+}
+
+void grid_add_step(struct grid *grid, double from_s, double to_s)
+{
+    struct deposit into = {grid, &grid->busy, 0};
+    if (!grid->failed && to_s > from_s)
+        grid->failed = cover_add(&grid->busy.cover, (struct stretch){from_s, to_s}, deposit, &into);
+}
+
+void grid_add(struct grid *grid, const struct piece *piece)
+{
+    const struct metric_info *metric = &metrics[piece->metric];
+    struct stretch when = {piece->from_s, piece->to_s};
+    struct line *line =
+        when.to_s > when.from_s ? find_line(grid, piece->device, piece->metric) : NULL;
+    if (!line)
+        return;
+    bool once = metric->scope == SCOPE_ONCE || (metric->scope == SCOPE_MEMORY && grid->memory_once);
+    if (!isnan(piece->value)) {
+        struct deposit into = {grid, line, piece->value};
+        if (metric->kind == KIND_COUNTER)
+            into.rate /= when.to_s - when.from_s;
+        if (once)
+            grid->failed = cover_add(&line->cover, when, deposit, &into);
+        else
+            deposit(when, &into);
+    }
+    if (isnan(piece->peak) || !grid->has_peak[piece->metric])
+        return;
+    raise_peaks(grid, line, when, piece->peak);
+    if (!once) {
+        add_edge(grid, line, when.from_s, piece->peak);
+        add_edge(grid, line, when.to_s, -piece->peak);
+    }
+}
+
+static int compare_edges(const void *a, const void *b)
+{
+    double difference =
+        ((const struct grid_edge *)a)->time_s - ((const struct grid_edge *)b)->time_s;
+    return (difference > 0) - (difference < 0);
+}
+
+/* Peaks add up only for as long as their rows overlap. */
+static void add_up_peaks(const struct grid *grid, struct line *line)
+{
+    if (line->edge_count == 0)
+        return;
+    qsort(line->edges, line->edge_count, sizeof *line->edges, compare_edges);
+    double sum = 0;
+    for (size_t i = 0; i + 1 < line->edge_count; i++) {
+        struct stretch when = {line->edges[i].time_s, line->edges[i + 1].time_s};
+        sum += line->edges[i].change;
+        if (when.to_s - when.from_s > 2 * PART_TICK_S && sum >= 1)
+            raise_peaks(grid, line, when, sum);
+    }
+}
+
+static void finish_line(const struct grid *grid, struct line *line, enum metric id)
+{
+    const struct metric_info *metric = &metrics[id];
+    bool own = metric->scope != SCOPE_ONCE;
+    add_up_peaks(grid, line);
+    for (int bin = 0; bin < grid->bins; bin++) {
+        double busy_s = grid->busy.covered_s[bin];
+        double covered_s = line->covered_s[bin];
+        if (covered_s < PART_TICK_S / 2 && (metric->kind == KIND_GAUGE || line->values[bin] == 0))
+            covered_s = 0;
+        if (covered_s == 0) {
+            line->values[bin] = own && busy_s < SLIVER * grid->bin_s ? 0 : NAN;
+        } else if (metric->kind == KIND_GAUGE) {
+            /* The job's own level is zero between steps. Time with no reading is left out. */
+            double known_s = own ? fmin(covered_s + grid->bin_s - busy_s, grid->bin_s) : covered_s;
+            line->values[bin] /= fmax(known_s, PART_TICK_S / 2);
+        }
+        line->peaks[bin] = fmax(line->peaks[bin], line->values[bin]);
+    }
+}
+
+void grid_finish(struct grid *grid, double cpus)
+{
+    if (grid->busy.cover.count == 0)
+        for (size_t i = 0; i < COUNT(plain_metrics); i++)
+            find_line(grid, "", plain_metrics[i]);
+    if (grid->failed)
+        return;
+    for (size_t i = 0; i < grid->device_count; i++)
+        for (int metric = 0; metric < METRIC_COUNT; metric++)
+            if (grid->devices[i].lines[metric])
+                finish_line(grid, grid->devices[i].lines[metric], (enum metric)metric);
+    struct line **lines = grid->devices[0].lines;
+    if (cpus > 0 && lines[METRIC_CPU_USER] && lines[METRIC_CPU_SYSTEM])
+        grid_spill(grid, lines[METRIC_CPU_USER]->values, lines[METRIC_CPU_SYSTEM]->values, cpus);
+}
+
+void grid_free(struct grid *grid)
+{
+    for (size_t i = 0; i < grid->device_count; i++) {
+        for (int metric = 0; metric < METRIC_COUNT; metric++) {
+            if (grid->devices[i].lines[metric])
+                line_free(grid->devices[i].lines[metric]);
+            free(grid->devices[i].lines[metric]);
+        }
+    }
+    free(grid->devices);
+    line_free(&grid->busy);
+}

@@ -1,0 +1,75 @@
+/* What a first pass over the spool folder finds: which steps ran where and when, and what is
+ * missing. It holds no series, so it stays small. */
+#pragma once
+
+#include "store/merge.h"
+#include "store/part.h"
+
+#include <sys/types.h>
+
+#define HASH_NONFATAL_OOM 1
+#include <uthash.h>
+
+/* A machine with a clock of its own: one of the job's nodes, or a host on which srun ran. */
+struct node {
+    int id; /* in the table node; 0 for a host that is none */
+    struct merge_node given;
+    off_t part_size; /* how much of its part was surveyed */
+    bool torn;
+    int read_errno;
+    struct visit *visits;
+    size_t visit_count;
+    double wall_ahead_s; /* its wall clock less its steady clock, at its first step; or NAN */
+    double shift_s;      /* added to its steady clock, gives the job's time; or NAN */
+    UT_hash_handle hh;
+    char name[];
+};
+
+struct step {
+    int id;
+    const struct node *launcher; /* or NULL; the next two are on its clock */
+    double asked_s, launched_s;
+    int nodes, tasks;             /* as launched, or 0 */
+    const struct node *only_node; /* where the batch step runs */
+    /* Gathered from the visits, in the job's time */
+    int nodes_found, tasks_found, status;
+    double start_s, end_s;
+    int seen_on; /* the last node whose merge met it */
+    UT_hash_handle hh;
+    char name[];
+};
+
+/* A step on a node, by the node's clock. */
+struct visit {
+    struct step *step;
+    double start_s, end_s;
+    int tasks, status;
+    bool closed;
+};
+
+struct survey {
+    const char *spool;
+    const struct merge_job *job;
+    struct node *nodes; /* hashed by name, as are the steps */
+    struct step *steps;
+    struct node *host;
+    int node_count;
+    double interval_s;  /* the shortest of any step, or NAN */
+    struct rows buffer; /* the file that was read last */
+    /* Set by survey_place() */
+    double span_s, start_time;
+};
+
+/* Reads the folder, and again for up to job->wait_s while steps are open. `survey` starts with its
+ * spool and job, and the caller calls survey_free() either way. */
+int survey_take(struct survey *survey, bool batch, struct error *error);
+void survey_free(struct survey *survey);
+
+/* Puts all clocks on the job's time, and numbers and sorts the steps by their start. */
+void survey_place(struct survey *survey);
+
+struct step *survey_step(const struct survey *survey, const char *name);
+
+/* Reads again what was surveyed of the node's part. It lasts until the next call. */
+int survey_read_part(struct survey *survey, struct node *node, struct part *part,
+                     struct error *error);
