@@ -20,7 +20,7 @@
 #define COVERAGE_LEAST 0.8
 /* What each inherited event adds to a fork and the exit that follows, and what we may add in all.
  */
-#define FORK_EVENT_COST_S 3e-6
+#define FORK_EVENT_COST_S 5e-6
 #define FORKS_COST_FREE_S 2.0
 #define FORKS_COST_SHARE 0.005
 

@@ -1,0 +1,6 @@
+/* Hardware counters of the step's tasks, through PAPI. Runs as profit-papi. */
+#pragma once
+
+#include "sampler/sources/source.h"
+
+extern const struct source papi_source;
