@@ -7,6 +7,9 @@ PACKAGES = $(BUILD)/packages
 # Our own make's options and variables must not reach the one that the package tools start.
 UNNESTED = env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL
 
+# The package tools pass V=1, which by convention shows each command.
+override V := $(filter-out 1,$(V))
+
 .PHONY: dist deb rpm FORCE
 dist: $(DIST).tar.gz
 $(DIST).tar.gz $(PACKAGES)/$(DIST).tar.gz: FORCE

@@ -8,7 +8,7 @@ Summary:        Performance reports for Slurm jobs
 License:        GPL-2.0-or-later
 Source0:        %{name}-%{version}.tar.gz
 
-BuildRequires:  gcc make pkgconfig
+BuildRequires:  gcc make pkgconfig dejavu-sans-fonts
 BuildRequires:  (slurm-devel >= %{slurm_release} with slurm-devel < %{slurm_release}.999)
 BuildRequires:  capstone-devel cjson-devel elfutils-devel elfutils-libelf-devel hwloc-devel
 BuildRequires:  fribidi-devel inih-devel libharu-devel papi-devel sqlite-devel uthash-devel zlib-devel
