@@ -51,10 +51,14 @@ struct finding {
 };
 
 struct report;
+struct rules;
 
 /* Reads rules.conf and the site's changes to it once, for any number of reports. Borrows `config`.
  */
 struct rules *rules_open(const struct config *config, struct error *error);
+
+/* The same with the rules in `path`, for programs that are not installed, such as tests. */
+struct rules *rules_load(const char *path, const struct config *config, struct error *error);
 void rules_close(struct rules *rules);
 
 /* Opens a job's file, which is not trusted, and judges it by `rules`, which it borrows. */
@@ -63,6 +67,10 @@ struct report *report_open(const char *path, const struct rules *rules, struct e
 /* The same for a file that the merge has just made; also stores the figures, findings and views in
  * it, and is done with writing to it on return. */
 struct report *report_create(const char *path, const struct rules *rules, struct error *error);
+
+/* Reads only the figures, findings, suggestions and verdict that report_create() stored, which is
+ * far quicker. Its tables are empty. Several threads may call this with the same `rules`. */
+struct report *report_open_stored(const char *path, const struct rules *rules, struct error *error);
 void report_close(struct report *report);
 
 const struct figure *report_figures(const struct report *report, size_t *count);
@@ -78,6 +86,9 @@ const char *const *report_series_names(const struct report *report);
 const struct table *report_table(struct report *report, const char *name);
 const struct series *report_series(struct report *report, const char *name);
 struct value table_cell(const struct table *table, size_t row, const char *column);
+
+/* Fails if a table or series that was asked for could not be read, and so came back empty. */
+int report_check(const struct report *report, struct error *error);
 
 /* One sentence, the findings with the costliest first, and the options to append. */
 const char *report_verdict(const struct report *report);

@@ -11,8 +11,10 @@ EMBED(schema_job, "store/schema/job.sql");
 EMBED(schema_series, "store/schema/series.sql");
 EMBED(schema_processes, "store/schema/processes.sql");
 EMBED(schema_profile, "store/schema/profile.sql");
+EMBED(schema_report, "store/schema/report.sql");
 
-static const char *const schema[] = {schema_job, schema_series, schema_processes, schema_profile};
+static const char *const schema[] = {schema_job, schema_series, schema_processes, schema_profile,
+                                     schema_report};
 
 struct query {
     struct database *database;
