@@ -13,6 +13,9 @@ enum format {
     FORMAT_PDF
 };
 
+/* Returns an enum format, or -1. */
+int format_find(const char *name);
+
 struct output {
     const char *path; /* NULL for standard output */
     enum format format;

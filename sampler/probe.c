@@ -2,8 +2,8 @@
 
 #include "common/array.h"
 #include "common/plain.h"
+#include "sampler/readers/intake.h"
 #include "sampler/readers/reading.h"
-#include "sampler/readers/tally.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 
 #include "common/array.h"
 #include "launch/clock.h"
-#include "sampler/readers/tally.h"
+#include "sampler/readers/intake.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -10,7 +10,10 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A thread with all of our own parsers, or one program. */
+/* Less than this is not worth waking a source that follows I/O. */
+static const double io_least_bytes = 256 * 1024;
+
+/* A thread with some of our own parsers, or one program. */
 struct reader {
     struct channel channel;
     uint32_t sources; /* those still worth asking; none once the reader has ended */
@@ -19,18 +22,21 @@ struct reader {
     double waited_s; /* for the source that is being read */
     double cpu_s;    /* what the last round of readings cost */
     bool asked_last;
+    int follower;                /* the place of its source if that follows I/O, or -1 */
+    double io_bytes;             /* the step's when it was last asked */
     double read_s[SOURCES_MOST]; /* each source's previous reading, or 0 */
 };
 
 struct readers {
     const struct step_context *context;
     const struct source_table *table;
-    struct tally tally;
+    struct intake intake;
     struct request request;
     struct reader *list;
     size_t count;
     struct job_process *processes;
     size_t process_count;
+    double io_bytes; /* of those processes */
     struct rows rows[SOURCES_MOST];
     double now_s;
     bool frugal;
@@ -43,7 +49,7 @@ struct readers {
 static void reader_close(struct readers *readers, struct reader *reader)
 {
     channel_close(&reader->channel);
-    tally_release(&readers->tally, (int)(reader - readers->list));
+    intake_release(&readers->intake, (int)(reader - readers->list));
 }
 
 /* Gives up `sources`. Those left get a new thread at the next request. */
@@ -52,7 +58,7 @@ static void reader_fail(struct readers *readers, struct reader *reader, uint32_t
 {
     for (size_t i = 0; i < readers->table->count; i++)
         if (sources >> i & 1)
-            recorder_note(readers->tally.recorder, readers->table->entries[i].name, kind, why);
+            recorder_note(readers->intake.recorder, readers->table->entries[i].name, kind, why);
     reader->sources &= ~sources;
     reader->due_s = 0;
     reader->asked_last = false;
@@ -88,6 +94,7 @@ static void reader_ask(struct readers *readers, struct reader *reader, bool last
     readers->request.now_s = reader->asked_s = readers->now_s;
     readers->request.last = reader->asked_last = last;
     reader->waited_s = reader->cpu_s = 0;
+    reader->io_bytes = readers->io_bytes;
     if (channel_ask(channel, readers->request, readers->processes, process_count) < 0)
         reader_lose(readers, reader);
 }
@@ -104,24 +111,26 @@ static double reader_period_s(const struct readers *readers, const struct reader
         }
     }
     double age_s = reader->asked_s - readers->context->start_s;
-    double period_s = fmax(recorder_row_s(readers->tally.recorder, reader->asked_s),
+    double period_s = fmax(recorder_row_s(readers->intake.recorder, reader->asked_s),
                            fmin(age_s / 2, reader->cpu_s / budget));
     return fmax(fmin(period_s, longest_s), readers->context->interval_s);
 }
 
 static void reader_record(struct readers *readers, struct reader *reader,
-                          const struct channel_answer *answer)
+                          struct channel_answer *answer)
 {
     int index = answer->head.source;
+    /* A simulated clock stands still between the last tick and the end. */
+    answer->head.at_s = fmax(answer->head.at_s, reader->read_s[index] + 1e-6);
     bool first = reader->read_s[index] == 0;
-    const struct tally_origin origin = {
+    const struct intake_origin origin = {
         .entry = &readers->table->entries[index],
         .reader = (int)(reader - readers->list),
         .since_s = first ? reader->asked_s : reader->read_s[index],
         .first = first,
         .rows = &readers->rows[index],
     };
-    tally_add(&readers->tally, &origin, answer);
+    intake_add(&readers->intake, &origin, answer);
     reader->read_s[index] = answer->head.at_s;
     /* A first reading also pays for starting up, which says nothing about later ones. */
     reader->cpu_s += first ? 0 : answer->head.cpu_s;
@@ -164,12 +173,9 @@ static struct reader *reader_add(struct readers *readers, uint32_t sources, int 
     reader->channel = CHANNEL_CLOSED;
     reader->channel.program = program;
     reader->sources = sources;
-    /* With no baseline to take, the thread need not slow down a very short step. */
-    double start_s = INFINITY;
-    for (size_t i = 0; i < readers->table->count; i++)
-        if (sources >> i & 1)
-            start_s = fmin(start_s, readers->table->entries[i].start_s);
-    reader->due_s = readers->context->start_s + start_s;
+    int first = ffs((int)sources) - 1;
+    reader->follower = readers->table->entries[first].follows_io ? first : -1;
+    reader->due_s = readers->context->start_s + readers->table->entries[first].start_s;
     return reader;
 }
 
@@ -181,7 +187,7 @@ struct readers *readers_open_at(const struct step_context *context, struct recor
         return NULL;
     readers->context = context;
     readers->table = table;
-    readers->tally = (struct tally){.recorder = recorder, .config = context->config};
+    readers->intake = (struct intake){.recorder = recorder, .config = context->config};
     readers->now_s = context->start_s;
 
     struct request *request = &readers->request;
@@ -196,13 +202,13 @@ struct readers *readers_open_at(const struct step_context *context, struct recor
     for (size_t i = 0; i < table->count; i++) {
         if (!entry_wanted(&table->entries[i], context))
             continue;
-        if (table->entries[i].program)
-            reader_add(readers, 1U << i, (int)i);
+        if (table->entries[i].program || table->entries[i].follows_io)
+            reader_add(readers, 1U << i, table->entries[i].program ? (int)i : -1);
         else
             ours |= 1U << i;
     }
     struct reader *thread = reader_add(readers, ours, -1);
-    if (thread && thread->due_s <= context->start_s)
+    if (thread)
         reader_ask(readers, thread, false);
     return readers;
 }
@@ -233,37 +239,48 @@ void readers_set_processes(struct readers *readers, const struct job_process *pr
         readers ? reallocarray(readers->processes, count + 1, sizeof *copy) : NULL;
     if (!copy)
         return;
-    if (count)
-        memcpy(copy, processes, count * sizeof *copy);
+    readers->io_bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        copy[i] = processes[i];
+        readers->io_bytes += fmax(processes[i].read_bytes + processes[i].write_bytes, 0);
+    }
     readers->processes = copy;
     readers->process_count = count;
+}
+
+/* A program that can do without its past is started again when there is room. */
+static void reader_spare_memory(struct readers *readers, struct reader *reader)
+{
+    const struct channel *channel = &reader->channel;
+    const struct source_entry *entry = &readers->table->entries[channel->program];
+    recorder_note(readers->intake.recorder, entry->name, "missing",
+                  "not read while the job was near its memory limit");
+    if (channel->socket >= 0 && (!channel->child || entry->needs_processes))
+        reader->sources = 0;
+    reader->read_s[channel->program] = 0;
+    reader_close(readers, reader);
 }
 
 static void reader_tick(struct readers *readers, struct reader *reader, double passed_s)
 {
     struct channel *channel = &reader->channel;
-    bool is_program = channel->program >= 0;
     reader_collect(readers, reader, 0);
     reader->waited_s += passed_s;
     if (channel->pending && reader->waited_s > channel_patience_s(channel))
         reader_abandon(readers, reader);
+    channel_reap(channel, 0);
+    if (!reader->sources)
+        return;
     /* Samples are never exactly on time, and a tick that is a little early should not be missed. */
     bool due = readers->now_s >= reader->due_s - readers->context->interval_s / 10;
-    if (is_program && readers->frugal && (due || channel->socket >= 0)) {
-        if (reader->sources)
-            recorder_note(readers->tally.recorder, readers->table->entries[channel->program].name,
-                          "missing", "not read while the job was near its memory limit");
-        /* Counts that a program has gathered would start again from 0. */
-        if (channel->socket >= 0 &&
-            (!channel->child || readers->table->entries[channel->program].needs_processes))
-            reader->sources = 0;
-        memset(reader->read_s, 0, sizeof reader->read_s);
-        reader_close(readers, reader);
-    } else if (due && reader->sources && !channel->pending &&
-               (channel->socket >= 0 || !channel->pid)) {
+    bool ready = !channel->pending && (channel->socket >= 0 || !channel->pid);
+    if (channel->program >= 0 && readers->frugal && (due || channel->socket >= 0))
+        reader_spare_memory(readers, reader);
+    else if (ready && reader->follower >= 0 &&
+             fabs(readers->io_bytes - reader->io_bytes) < io_least_bytes)
+        reader->read_s[reader->follower] = readers->now_s;
+    else if (ready && due)
         reader_ask(readers, reader, false);
-    }
-    channel_reap(channel, 0);
 }
 
 double readers_tick(struct readers *readers, double now_s, bool frugal)
@@ -277,7 +294,8 @@ double readers_tick(struct readers *readers, double now_s, bool frugal)
     readers->frugal = frugal;
     FOR_EACH_READER (reader, readers) {
         reader_tick(readers, reader, passed_s);
-        if (reader->sources && reader->asked_s == 0 && reader->due_s > now_s)
+        if (reader->sources && reader->channel.program >= 0 && !reader->asked_s &&
+            reader->due_s > now_s)
             next_s = fmin(next_s, reader->due_s);
     }
     return next_s < now_s + readers->context->interval_s * 0.9 ? next_s : INFINITY;
@@ -296,7 +314,7 @@ void readers_snapshot(const struct readers *readers, struct rows *rows)
 {
     if (!readers)
         return;
-    tally_snapshot(&readers->tally, rows);
+    intake_snapshot(&readers->intake, rows);
     for (size_t i = 0; i < readers->table->count; i++)
         if (readers->rows[i].size && !readers->rows[i].failed)
             rows_append(rows, readers->rows[i].data, readers->rows[i].size);
@@ -306,9 +324,10 @@ void readers_snapshot(const struct readers *readers, struct rows *rows)
 static bool reader_wind_up(struct readers *readers, struct reader *reader, bool may_start)
 {
     const struct channel *channel = &reader->channel;
-    bool running = channel->socket >= 0 && reader->asked_s > 0;
+    bool running = channel->socket >= 0 && reader->asked_s > 0 && reader->follower < 0;
     bool startable = may_start && reader->due_s <= readers->context->start_s && !channel->pid &&
                      (channel->program < 0 || !readers->frugal);
+    readers->now_s = fmax(readers->now_s, clock_steady_s());
     if (reader->sources && !channel->pending && !reader->asked_last && (running || startable))
         reader_ask(readers, reader, true);
     return channel->pending != 0;
@@ -332,7 +351,6 @@ void readers_end(struct readers *readers, double deadline_s)
 {
     if (!readers)
         return;
-    readers->now_s = fmax(readers->now_s, clock_steady_s());
     FOR_EACH_READER (reader, readers) {
         reader_collect(readers, reader, 0);
         reader_wind_up(readers, reader, true);
@@ -360,7 +378,7 @@ void readers_close(struct readers *readers)
     }
     for (size_t i = 0; i < SOURCES_MOST; i++)
         rows_free(&readers->rows[i]);
-    tally_free(&readers->tally);
+    intake_free(&readers->intake);
     free(readers->processes);
     free(readers->list);
     free(readers);

@@ -117,6 +117,13 @@ int json_write(struct report *report, FILE *out, struct error *error)
     return json_print(root, true, out, error);
 }
 
+int json_write_table(const struct table *table, FILE *out, struct error *error)
+{
+    cJSON *root = cJSON_CreateObject();
+    table_add(root, table->name, table);
+    return json_print(root, true, out, error);
+}
+
 int json_write_digest(const struct digest *digest, FILE *out, struct error *error)
 {
     cJSON *root = cJSON_CreateObject();

@@ -109,7 +109,7 @@ int channel_ask(struct channel *channel, struct request request,
         request.sources = 1;
     request.sent_s = clock_steady_s();
     size_t size = (count < PROCESSES_MOST ? count : PROCESSES_MOST) * sizeof *processes;
-    return message_send(channel->socket, &request, sizeof request, processes, size, MSG_DONTWAIT);
+    return packet_send(channel->socket, &request, sizeof request, processes, size, MSG_DONTWAIT);
 }
 
 /* A GPU driver can need many seconds to start. */
@@ -125,10 +125,10 @@ int channel_busy_with(const struct channel *channel)
 
 int channel_receive(struct channel *channel, struct channel_answer *answer, double wait_s)
 {
-    struct message *message = &channel->message;
+    struct packet *message = &channel->message;
     double deadline_s = clock_steady_s() + wait_s;
     for (;;) {
-        int result = message_receive(channel->socket, message, sizeof answer->head, MSG_DONTWAIT);
+        int result = packet_receive(channel->socket, message, sizeof answer->head, MSG_DONTWAIT);
         double left_s = deadline_s - clock_steady_s();
         if (result < 0 || (result == 0 && left_s <= 0))
             return result;
@@ -157,7 +157,7 @@ void channel_close(struct channel *channel)
     if (channel->child)
         kill(channel->pid, SIGKILL);
     free(channel->message.data);
-    channel->message = (struct message){0};
+    channel->message = (struct packet){0};
     channel->socket = -1;
     channel->pending = 0;
 }

@@ -12,7 +12,7 @@ struct channel {
     pid_t pid;        /* of a program, once known; 0 again when it is gone */
     bool child;       /* ours to kill and to wait for */
     uint32_t pending; /* the sources that have yet to answer */
-    struct message message;
+    struct packet message;
 };
 
 #define CHANNEL_CLOSED ((struct channel){.socket = -1, .program = -1})

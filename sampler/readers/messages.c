@@ -5,7 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-int message_receive(int socket, struct message *message, size_t least, int flags)
+int packet_receive(int socket, struct packet *message, size_t least, int flags)
 {
     ssize_t size = TEMP_FAILURE_RETRY(recv(socket, NULL, 0, flags | MSG_PEEK | MSG_TRUNC));
     /* A peer that died with a request unread is reported once, ahead of what it had sent. */
@@ -16,12 +16,12 @@ int message_receive(int socket, struct message *message, size_t least, int flags
     unsigned char *data = size >= (ssize_t)least ? realloc(message->data, (size_t)size) : NULL;
     if (!data)
         return -1;
-    *message = (struct message){data, (size_t)size};
+    *message = (struct packet){data, (size_t)size};
     return recv(socket, data, message->size, MSG_DONTWAIT) == size ? 1 : -1;
 }
 
-int message_send(int socket, const void *head, size_t head_size, const void *body, size_t body_size,
-                 int flags)
+int packet_send(int socket, const void *head, size_t head_size, const void *body, size_t body_size,
+                int flags)
 {
     struct iovec parts[] = {{(void *)head, head_size}, {(void *)body, body_size}};
     struct msghdr message = {.msg_iov = parts, .msg_iovlen = 2};

@@ -33,16 +33,16 @@ struct answer {
     double cpu_s; /* what the reading cost */
 };
 
-struct message {
+struct packet {
     unsigned char *data; /* freed by the caller */
     size_t size;
 };
 
 /* Replaces `message` with the next one. Returns 1, or 0 if none has come and `flags` holds
  * MSG_DONTWAIT, or -1 once the other end is gone or the message is shorter than `least`. */
-int message_receive(int socket, struct message *message, size_t least, int flags);
-int message_send(int socket, const void *head, size_t head_size, const void *body, size_t body_size,
-                 int flags);
+int packet_receive(int socket, struct packet *message, size_t least, int flags);
+int packet_send(int socket, const void *head, size_t head_size, const void *body, size_t body_size,
+                int flags);
 
 /* Answers requests for the table's sources until the socket closes. */
 void sources_serve(int socket, const struct source_table *table);

@@ -37,20 +37,20 @@ static int source_answer(struct server *server, size_t index, const struct reque
     int result = -1;
     errno = ENOMEM;
     if (server->states[index] && !reading.rows.failed)
-        result = message_send(server->socket, &answer, sizeof answer, reading.rows.data,
-                              reading.rows.size, 0);
+        result = packet_send(server->socket, &answer, sizeof answer, reading.rows.data,
+                             reading.rows.size, 0);
     if (result < 0 && (errno == ENOMEM || errno == EMSGSIZE || errno == ENOBUFS)) {
         struct reading excuse = {0};
         reading_note(&excuse, "failed", "a reading was lost: %m");
-        result = message_send(server->socket, &answer, sizeof answer, excuse.rows.data,
-                              excuse.rows.failed ? 0 : excuse.rows.size, 0);
+        result = packet_send(server->socket, &answer, sizeof answer, excuse.rows.data,
+                             excuse.rows.failed ? 0 : excuse.rows.size, 0);
         rows_free(&excuse.rows);
     }
     rows_free(&reading.rows);
     return result;
 }
 
-static int request_answer(struct server *server, const struct message *message)
+static int request_answer(struct server *server, const struct packet *message)
 {
     const struct request *request = (const void *)message->data;
     if (server->root < 0)
@@ -78,8 +78,8 @@ static int request_answer(struct server *server, const struct message *message)
 
 static void server_run(struct server *server)
 {
-    struct message message = {0};
-    while (message_receive(server->socket, &message, sizeof(struct request), 0) > 0 &&
+    struct packet message = {0};
+    while (packet_receive(server->socket, &message, sizeof(struct request), 0) > 0 &&
            request_answer(server, &message) == 0)
         continue;
     free(message.data);
@@ -119,7 +119,7 @@ static void limit_lift(int resource)
 void source_main(const struct source *source)
 {
     const struct answer greeting = {.source = -1, .pid = getpid()};
-    if (message_send(PROGRAM_SOCKET, &greeting, sizeof greeting, NULL, 0, 0) < 0) {
+    if (packet_send(PROGRAM_SOCKET, &greeting, sizeof greeting, NULL, 0, 0) < 0) {
         if (errno != EPIPE)
             fprintf(stderr, "%s: only profit itself starts this program\n",
                     program_invocation_short_name);

@@ -28,8 +28,7 @@ static bool never(const struct step_context *context)
 }
 
 /* RAPL's counter wraps after some minutes, so even a long job reads it every minute. */
-#define LIGHT .longest_s = 60, .budget = 50e-6
-#define NODE_WIDE .node_wide = true, LIGHT
+#define NODE_WIDE .node_wide = true, .longest_s = 60, .budget = 50e-6
 
 static const struct source_entry entries[] = {
     {"hardware", "hardware", .program = "profit-hardware", .wanted = hardware_wanted},
@@ -45,7 +44,8 @@ static const struct source_entry entries[] = {
     {"slingshot", "network", &slingshot_source, NODE_WIDE, .optional = true},
     {"node", "node", &node_source, NODE_WIDE},
     {"energy", "energy", &energy_source, NODE_WIDE},
-    {"files", "files", &open_files_source, LIGHT, .needs_processes = true, .start_s = 1},
+    {"files", "files", &open_files_source, .needs_processes = true, .follows_io = true,
+     .start_s = 0.1, .longest_s = 60, .budget = 300e-6},
     /* NVIDIA's driver remembers its samples of use for about twice this long. */
     {"gpu", "gpu", .program = "profit-gpu", .wanted = gpus_wanted, .node_wide = true, .start_s = 1,
      .longest_s = 5, .budget = 2e-3},

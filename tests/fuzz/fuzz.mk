@@ -8,7 +8,7 @@ FUZZED = $(wildcard sampler/sources/*.c sampler/cgroup*.c) sampler/file.c sample
 
 .PHONY: fuzz fuzzers
 fuzz:
-	$(V)$(MAKE) -f build.mk fuzzers BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g' WERROR= \
+	$(V)$(MAKE) -f build.mk fuzzers BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g' WARNINGS= \
 		SANITIZE=fuzzer-no-link,address,undefined,float-cast-overflow
 	$(V)tests/fuzz/run.sh $(BUILD)/fuzz $(FUZZ_S)
 

@@ -1,4 +1,4 @@
-# For tests of `profit probe`.
+# For tests of the sources, through `profit probe` or a job's SQLite file.
 
 # probe [OPTION...]: its readings become the report that json and the assertions look at.
 probe() {
@@ -29,4 +29,16 @@ assert_devices() {
 assert_reason() {
     [[ $(json ".readings[] | select(.source == \"$1\" and .figure == \"$2\").value") =~ $3 ]] ||
         fail "$1 is not $2 with '$3':" "$(json -c ".readings[] | select(.source == \"$1\")")"
+}
+
+# gpu NUMBER AGGREGATE: over that stand-in GPU's rows in the SQLite file of $JOB.
+gpu() {
+    sql "SELECT ifnull($2, 'null') FROM gpu_sample JOIN device ON id = device_id
+        WHERE name = 'GPU-fake-$1'"
+}
+
+# assert_note SOURCE WORDS
+assert_note() {
+    [[ $(sql "SELECT text FROM note WHERE source = '$1'") == *"$2"* ]] ||
+        fail "no note on $1 with '$2':" "$(sql 'SELECT * FROM note')"
 }

@@ -6,14 +6,14 @@
 #include "store/recorder.h"
 
 /* Set the first two, which are borrowed, and zero the rest. */
-struct tally {
+struct intake {
     struct recorder *recorder;
     const struct config *config;
-    struct tallied_device *devices;
+    struct known_device *devices;
     size_t device_count;
 };
 
-struct tally_origin {
+struct intake_origin {
     const struct source_entry *entry;
     /* Several programs may see one GPU. A device belongs to the first reader that names it. */
     int reader;
@@ -22,15 +22,15 @@ struct tally_origin {
     struct rows *rows; /* replaced by the reading's rows of the schema's tables, if it has any */
 };
 
-void tally_add(struct tally *tally, const struct tally_origin *origin,
-               const struct channel_answer *answer);
+void intake_add(struct intake *intake, const struct intake_origin *origin,
+                const struct channel_answer *answer);
 
 /* Lets others take over the devices of a reader that has ended. */
-void tally_release(struct tally *tally, int reader);
+void intake_release(struct intake *intake, int reader);
 
 /* Adds rows of the table device. One that never had any traffic is left out, as are its series. */
-void tally_snapshot(const struct tally *tally, struct rows *rows);
-void tally_free(struct tally *tally);
+void intake_snapshot(const struct intake *intake, struct rows *rows);
+void intake_free(struct intake *intake);
 
 /* The site's name for the file system at `mount_point`, or NULL. */
 const char *filesystem_label(const struct config *config, const char *mount_point);

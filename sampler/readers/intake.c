@@ -1,4 +1,4 @@
-#include "sampler/readers/tally.h"
+#include "sampler/readers/intake.h"
 
 #include "common/array.h"
 #include "sampler/readers/counter.h"
@@ -19,7 +19,7 @@ struct track {
     double at_s;         /* its last reading */
 };
 
-struct tallied_device {
+struct known_device {
     enum series series;
     char *name; /* "" for the node's own series */
     char *type, *label, *address;
@@ -31,8 +31,8 @@ struct tallied_device {
 };
 
 struct visit {
-    struct tally *tally;
-    const struct tally_origin *origin;
+    struct intake *intake;
+    const struct intake_origin *origin;
     double at_s;
     bool has_rows;
 };
@@ -40,26 +40,26 @@ struct visit {
 static const char *const device_kinds[SERIES_COUNT] = {
     [SERIES_NET] = "net", [SERIES_FS] = "fs", [SERIES_GPU] = "gpu", [SERIES_ENERGY] = "energy"};
 
-static struct tallied_device *device_find(struct tally *tally, enum series series, const char *name)
+static struct known_device *device_find(struct intake *intake, enum series series, const char *name)
 {
-    for (size_t i = 0; i < tally->device_count; i++)
-        if (tally->devices[i].series == series && strcmp(tally->devices[i].name, name) == 0)
-            return &tally->devices[i];
-    char *copy = tally->device_count < DEVICES_MOST ? strdup(name) : NULL;
-    struct tallied_device *device = copy ? ARRAY_APPEND(tally->devices, tally->device_count) : NULL;
+    for (size_t i = 0; i < intake->device_count; i++)
+        if (intake->devices[i].series == series && strcmp(intake->devices[i].name, name) == 0)
+            return &intake->devices[i];
+    char *copy = intake->device_count < DEVICES_MOST ? strdup(name) : NULL;
+    struct known_device *device = copy ? ARRAY_APPEND(intake->devices, intake->device_count) : NULL;
     if (!device) {
         free(copy);
         return NULL;
     }
-    *device = (struct tallied_device){.series = series,
-                                      .name = copy,
-                                      .capacity_bytes = NAN,
-                                      .reader = NO_READER,
-                                      .active = series == SERIES_SAMPLE || series == SERIES_GPU};
+    *device = (struct known_device){.series = series,
+                                    .name = copy,
+                                    .capacity_bytes = NAN,
+                                    .reader = NO_READER,
+                                    .active = series == SERIES_SAMPLE || series == SERIES_GPU};
     return device;
 }
 
-static struct track *track_find(struct tallied_device *device, enum metric metric, double since_s)
+static struct track *track_find(struct known_device *device, enum metric metric, double since_s)
 {
     for (size_t i = 0; i < device->track_count; i++)
         if (device->tracks[i].metric == metric)
@@ -71,13 +71,13 @@ static struct track *track_find(struct tallied_device *device, enum metric metri
 }
 
 /* Until now the device was kept out of the file, though known to be idle. */
-static void device_wake(struct tally *tally, struct tallied_device *device)
+static void device_wake(struct intake *intake, struct known_device *device)
 {
     device->active = true;
     for (size_t i = 0; i < device->track_count; i++) {
         const struct track *track = &device->tracks[i];
         if (track->at_s > track->known_from_s)
-            recorder_add(tally->recorder, track->metric, device->name, track->known_from_s,
+            recorder_add(intake->recorder, track->metric, device->name, track->known_from_s,
                          track->at_s, 0);
     }
 }
@@ -89,7 +89,7 @@ static double track_amount(const struct visit *visit, struct track *track, struc
         measure.age_s = NAN;
     double amount = counter_advance(&track->counter, &measure, visit->at_s - track->at_s);
     if (isnan(amount) && started)
-        recorder_note(visit->tally->recorder, visit->origin->entry->name, "bound",
+        recorder_note(visit->intake->recorder, visit->origin->entry->name, "bound",
                       "a counter was reset or jumped, so its total leaves out that stretch");
     return amount;
 }
@@ -97,12 +97,12 @@ static double track_amount(const struct visit *visit, struct track *track, struc
 static void measure_visit(void *user, const struct measure *measure)
 {
     const struct visit *visit = user;
-    const struct tally_origin *origin = visit->origin;
+    const struct intake_origin *origin = visit->origin;
     enum series series = metrics[measure->metric].series;
     if (!measure->device != !device_kinds[series])
         return;
-    struct tallied_device *device =
-        device_find(visit->tally, series, measure->device ? measure->device : "");
+    struct known_device *device =
+        device_find(visit->intake, series, measure->device ? measure->device : "");
     if (device && device->reader == NO_READER)
         device->reader = origin->reader;
     if (!device || (series == SERIES_GPU && device->reader != origin->reader))
@@ -114,11 +114,11 @@ static void measure_visit(void *user, const struct measure *measure)
     double from_s = measure->is_total ? track->at_s : fmax(track->at_s, origin->since_s);
     double value = measure->is_total ? track_amount(visit, track, *measure) : measure->value;
     if (value > 0 && !device->active)
-        device_wake(visit->tally, device);
+        device_wake(visit->intake, device);
     if (isnan(value))
         track->known_from_s = visit->at_s;
     else if (device->active)
-        recorder_add(visit->tally->recorder, measure->metric, measure->device, from_s, visit->at_s,
+        recorder_add(visit->intake->recorder, measure->metric, measure->device, from_s, visit->at_s,
                      value);
     track->at_s = visit->at_s;
 }
@@ -152,13 +152,13 @@ const char *filesystem_label(const struct config *config, const char *mount_poin
 
 static void device_visit(void *user, const struct device *seen)
 {
-    struct tally *tally = ((struct visit *)user)->tally;
-    struct tallied_device *device = device_find(tally, seen->series, seen->name);
+    struct intake *intake = ((struct visit *)user)->intake;
+    struct known_device *device = device_find(intake, seen->series, seen->name);
     if (!device || device->type)
         return;
     text_keep(&device->type, seen->type);
     text_keep(&device->label, seen->series == SERIES_FS
-                                  ? filesystem_label(tally->config, seen->name)
+                                  ? filesystem_label(intake->config, seen->name)
                                   : seen->label);
     text_keep(&device->address, seen->address);
     device->capacity_bytes = seen->capacity_bytes;
@@ -169,7 +169,7 @@ static void note_visit(void *user, const char *kind, const char *text)
     const struct visit *visit = user;
     const struct source_entry *entry = visit->origin->entry;
     if (!entry->optional || strcmp(kind, "absent") != 0)
-        recorder_note(visit->tally->recorder, entry->name, kind, text);
+        recorder_note(visit->intake->recorder, entry->name, kind, text);
 }
 
 static void row_visit(void *user, const struct row *row)
@@ -190,27 +190,27 @@ static void row_visit(void *user, const struct row *row)
     }
 }
 
-void tally_add(struct tally *tally, const struct tally_origin *origin,
-               const struct channel_answer *answer)
+void intake_add(struct intake *intake, const struct intake_origin *origin,
+                const struct channel_answer *answer)
 {
     static const struct reading_visitor visitor = {
         .measure = measure_visit, .device = device_visit, .note = note_visit, .row = row_visit};
-    struct visit visit = {tally, origin, answer->head.at_s, false};
+    struct visit visit = {intake, origin, answer->head.at_s, false};
     if (reading_visit(answer->reading, answer->size, &visitor, &visit) < 0)
-        recorder_note(tally->recorder, origin->entry->name, "failed", "a reading was damaged");
+        recorder_note(intake->recorder, origin->entry->name, "failed", "a reading was damaged");
 }
 
-void tally_release(struct tally *tally, int reader)
+void intake_release(struct intake *intake, int reader)
 {
-    for (size_t i = 0; i < tally->device_count; i++)
-        if (tally->devices[i].reader == reader)
-            tally->devices[i].reader = NO_READER;
+    for (size_t i = 0; i < intake->device_count; i++)
+        if (intake->devices[i].reader == reader)
+            intake->devices[i].reader = NO_READER;
 }
 
-void tally_snapshot(const struct tally *tally, struct rows *rows)
+void intake_snapshot(const struct intake *intake, struct rows *rows)
 {
-    for (size_t i = 0; i < tally->device_count; i++) {
-        const struct tallied_device *device = &tally->devices[i];
+    for (size_t i = 0; i < intake->device_count; i++) {
+        const struct known_device *device = &intake->devices[i];
         if (!device->active || !device_kinds[device->series])
             continue;
         rows_begin(rows, "device", "kind,name,type,label,address,capacity_bytes");
@@ -223,15 +223,15 @@ void tally_snapshot(const struct tally *tally, struct rows *rows)
     }
 }
 
-void tally_free(struct tally *tally)
+void intake_free(struct intake *intake)
 {
-    for (size_t i = 0; i < tally->device_count; i++) {
-        struct tallied_device *device = &tally->devices[i];
+    for (size_t i = 0; i < intake->device_count; i++) {
+        struct known_device *device = &intake->devices[i];
         free(device->name);
         free(device->type);
         free(device->label);
         free(device->address);
         free(device->tracks);
     }
-    free(tally->devices);
+    free(intake->devices);
 }
