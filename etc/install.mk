@@ -36,3 +36,7 @@ uninstall:
 	$(V)for folder in $(OWN_FOLDERS); do \
 		test ! -d "$(DESTDIR)$$folder" || rmdir --ignore-fail-on-non-empty "$(DESTDIR)$$folder"; \
 	done
+
+# What `profit doctor` holds an installation against.
+DEFINES += -DPROFIT_SLURM_RELEASE='"$(SLURM_RELEASE)"' \
+	-DPROFIT_PROGRAMS='$(foreach program,$(notdir $(HELPERS)) profit-peak,"$(program)",)'

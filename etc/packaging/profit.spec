@@ -8,12 +8,13 @@ Summary:        Performance reports for Slurm jobs
 License:        GPL-2.0-or-later
 Source0:        %{name}-%{version}.tar.gz
 
-BuildRequires:  gcc make pkgconfig dejavu-sans-fonts
+BuildRequires:  gcc make pkgconfig dejavu-sans-fonts google-droid-sans-fonts
 BuildRequires:  (slurm-devel >= %{slurm_release} with slurm-devel < %{slurm_release}.999)
-BuildRequires:  capstone-devel cjson-devel elfutils-devel elfutils-libelf-devel hwloc-devel
+BuildRequires:  binutils-devel capstone-devel cjson-devel elfutils-devel elfutils-libelf-devel hwloc-devel
 BuildRequires:  fribidi-devel inih-devel libharu-devel papi-devel sqlite-devel uthash-devel zlib-devel
 Requires:       (slurm >= %{slurm_release} with slurm < %{slurm_release}.999)
 Requires:       dejavu-sans-fonts
+Suggests:       google-droid-sans-fonts
 
 %description
 With this SPANK plugin, "sbatch --profit-report" leaves a PDF, a text report
