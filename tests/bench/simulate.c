@@ -1,0 +1,201 @@
+/* Makes the spool folder of a job that would take a cluster to run, by feeding the real recorder
+ * from simulated nodes on simulated clocks, and merges it. */
+#include "store/merge.h"
+#include "tests/bench/machine.h"
+
+#include <err.h>
+#include <getopt.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define START_WALL_S 1.79e9
+#define LAUNCH_S 0.02
+#define DISTINCT_NODES 50
+
+static const char usage[] =
+    "usage: simulate [--nodes 1] [--seconds 86400] [--steps 1] [--cpus 128] [--tasks CPUS]\n"
+    "                [--gpus 0] [--use 0.99] [--id 1000] SPOOL [FILE.sqlite]\n"
+    "Records a batch job whose steps follow each other on all nodes into the new folder SPOOL.\n"
+    "Past 50 nodes, parts are links to earlier ones.";
+
+struct plan {
+    double nodes, seconds, steps, cpus, tasks, gpus, use, id;
+    const char *spool;
+};
+
+static struct error error;
+
+static void name_file(char path[PATH_MAX], const struct plan *plan, int node, const char *suffix)
+{
+    snprintf(path, PATH_MAX, "%s/n%d%s", plan->spool, node + 1, suffix);
+}
+
+static double job_start_s(int node)
+{
+    return 86400 + 7777.7 * node;
+}
+
+static double launch_offset_s(const struct plan *plan, int step)
+{
+    return LAUNCH_S + step * plan->seconds / plan->steps;
+}
+
+/* Samples only as often as rows are closed or written. More would add up to the same rows. */
+static void record_step(const struct plan *plan, struct machine *machine, struct machine_step step,
+                        const char *name, double end_s)
+{
+    char node[16];
+    snprintf(node, sizeof node, "n%d", machine->index + 1);
+    struct step_start start = {
+        .node = node,
+        .step = name,
+        .steady_s = step.start_s,
+        .wall_s = START_WALL_S + step.start_s - machine->job_start_s,
+        .interval_s = 1,
+        .job_nodes = (int)plan->nodes,
+        .tasks = step.tasks,
+        .cpus = machine->cpus,
+        .memory_limit_bytes = machine->cpus * MACHINE_BYTES_PER_CPU,
+        .cpu_method = "cgroup",
+        .memory_method = "cgroup",
+    };
+    struct recorder *recorder = recorder_open(plan->spool, &start);
+    if (!recorder)
+        err(EXIT_FAILURE, "cannot record");
+    for (double now_s = step.start_s; now_s < end_s;) {
+        double from_s = now_s;
+        now_s = fmin(now_s + floor(fmin(recorder_row_s(recorder, now_s), 20)), end_s);
+        machine_sample(machine, &step, recorder, from_s, now_s);
+        if (now_s == end_s || recorder_snapshot_due(recorder, now_s))
+            machine_snapshot(machine, &step, recorder, now_s);
+        if (now_s < end_s && recorder_tick(recorder, now_s, false, &error) < 0)
+            errx(EXIT_FAILURE, "%s", error.text);
+    }
+    if (recorder_end(recorder, end_s, 0, &error) < 0)
+        errx(EXIT_FAILURE, "%s", error.text);
+    recorder_close(recorder);
+}
+
+static void record_node(const struct plan *plan, int node)
+{
+    double start_s = job_start_s(node);
+    struct machine machine = {
+        node,      (int)plan->cpus, (int)plan->gpus,
+        plan->use, start_s,         {(unsigned short)node, (unsigned short)plan->id, 1}};
+    if (node == 0) {
+        struct machine_step batch = {start_s, 1, .batch = true, .reads_node = true, .first = true};
+        record_step(plan, &machine, batch, "batch", start_s + plan->seconds);
+    }
+    for (int i = 0; i < plan->steps; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "%d", i);
+        struct machine_step step = {start_s + launch_offset_s(plan, i) + LAUNCH_S, (int)plan->tasks,
+                                    .reads_node = node > 0, .first = node > 0 && i == 0};
+        record_step(plan, &machine, step, name,
+                    start_s + launch_offset_s(plan, i + 1) - 2 * LAUNCH_S);
+    }
+}
+
+static void record_job(const struct plan *plan)
+{
+    char path[PATH_MAX];
+    char earlier[PATH_MAX];
+    name_file(path, plan, 0, ".launches");
+    FILE *launches = mkdir(plan->spool, 0700) == 0 ? fopen(path, "we") : NULL;
+    if (!launches)
+        err(EXIT_FAILURE, "cannot make %s", plan->spool);
+    for (int i = 0; i < plan->steps; i++) {
+        double launched_s = job_start_s(0) + launch_offset_s(plan, i);
+        fprintf(launches, "%d\t%.6f\t%.6f\t%.0f\t%.0f\n", i, launched_s - LAUNCH_S, launched_s,
+                plan->tasks * plan->nodes, plan->nodes);
+    }
+    fclose(launches);
+    for (int node = 0; node < plan->nodes; node++) {
+        name_file(path, plan, node, ".part");
+        name_file(earlier, plan, 1 + node % (DISTINCT_NODES - 1), ".part");
+        if (node < DISTINCT_NODES)
+            record_node(plan, node);
+        else if (link(earlier, path) < 0)
+            err(EXIT_FAILURE, "cannot make %s", path);
+    }
+}
+
+static void merge_job(const struct plan *plan, const char *path)
+{
+    size_t count = (size_t)plan->nodes;
+    struct merge_node *nodes = calloc(count, sizeof *nodes);
+    char(*names)[16] = calloc(count, sizeof *names);
+    if (!nodes || !names)
+        abort();
+    for (size_t i = 0; i < count; i++) {
+        snprintf(names[i], sizeof *names, "n%zu", i + 1);
+        nodes[i] = (struct merge_node){names[i], (int)plan->cpus, (int)plan->gpus, NAN};
+    }
+    struct merge_job job = {
+        {0},          nodes, count, "n1", job_start_s(0), job_start_s(0) + plan->seconds,
+        START_WALL_S, 0,     NULL};
+    char id[32], list[32];
+    snprintf(id, sizeof id, "%.0f", plan->id);
+    snprintf(list, sizeof list, count > 1 ? "n[1-%zu]" : "n1", count);
+    const char *const texts[] = {id,          id,      "batch",       "simulated",
+                                 "solver",    "alice", "physics",     "main",
+                                 "COMPLETED", list,    PROFIT_VERSION};
+    rows_begin(&job.facts, "job",
+               "id,slurm_job_id,kind,cluster,name,user,account,partition,state,node_list,profit_"
+               "version,exit_code,submit_time,time_limit_s,cpus,tasks,cpus_per_task,memory_per_cpu_"
+               "bytes,gpus,exclusive");
+    for (int i = 0; i < 11; i++)
+        rows_text(&job.facts, texts[i]);
+    const double numbers[] = {0,
+                              START_WALL_S - 600,
+                              60 * ceil(plan->seconds * 1.25 / 60),
+                              plan->cpus * plan->nodes,
+                              plan->tasks * plan->nodes,
+                              1,
+                              MACHINE_BYTES_PER_CPU,
+                              plan->gpus * plan->nodes,
+                              1};
+    for (int i = 0; i < 9; i++)
+        rows_number(&job.facts, numbers[i]);
+    struct merge_result result;
+    unlink(path);
+    if (merge_spool(plan->spool, &job, path, &result, &error) < 0)
+        errx(EXIT_FAILURE, "%s", error.text);
+    if (!result.complete)
+        errx(EXIT_FAILURE, "%s", result.problem);
+    rows_free(&job.facts);
+    free(nodes);
+    free(names);
+}
+
+int main(int argc, char **argv)
+{
+    struct plan plan = {1, 86400, 1, 128, NAN, 0, 0.99, 1000, NULL};
+    static const struct option options[] = {
+        {"nodes", 1, NULL, 0}, {"seconds", 1, NULL, 1}, {"steps", 1, NULL, 2},
+        {"cpus", 1, NULL, 3},  {"tasks", 1, NULL, 4},   {"gpus", 1, NULL, 5},
+        {"use", 1, NULL, 6},   {"id", 1, NULL, 7},      {0},
+    };
+    double *values[] = {&plan.nodes, &plan.seconds, &plan.steps, &plan.cpus,
+                        &plan.tasks, &plan.gpus,    &plan.use,   &plan.id};
+    for (int option; (option = getopt_long(argc, argv, "", options, NULL)) >= 0;) {
+        if (option == '?')
+            errx(2, "%s", usage);
+        *values[option] = strtod(optarg, NULL);
+    }
+    plan.tasks = fmin(plan.tasks, plan.cpus);
+    if (optind == argc || argc - optind > 2 ||
+        !(fmin(fmin(plan.nodes, plan.steps), plan.tasks) >= 1) ||
+        !(plan.seconds / plan.steps > 4 * LAUNCH_S))
+        errx(2, "%s", usage);
+    plan.spool = argv[optind];
+    if (access(plan.spool, F_OK) < 0)
+        record_job(&plan);
+    if (argv[optind + 1])
+        merge_job(&plan, argv[optind + 1]);
+    return 0;
+}
