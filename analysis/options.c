@@ -15,22 +15,30 @@
 
 struct shape {
     double nodes, tasks, cpus_per_task;
-    bool changed;
     double node_share; /* the CPUs that the fullest node keeps, of those that it had */
 };
 
-/* Adds an option to the suggestions and to the variable that the wording quotes. */
+/* Adds `words`, if any, to one of the variables that the wording quotes. */
+static void words_append(struct report *report, const char *variable, const char *words)
+{
+    const char *earlier = report_text(report, variable);
+    char all[512];
+    snprintf(all, sizeof all, "%s%s%s", earlier ? earlier : "", earlier ? " " : "",
+             words ? words : "");
+    if (words)
+        report_set(report, variable, (struct value){NAN, report_keep(report, all)});
+}
+
 __attribute__((format(printf, 3, 4))) static void
 option_add(struct report *report, const char *variable, const char *format, ...)
 {
-    char option[160], all[512];
+    char option[256];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(option, sizeof option, format, arguments);
     va_end(arguments);
-    const char *earlier = report_text(report, variable), *kept = report_keep(report, option);
-    snprintf(all, sizeof all, "%s%s%s", earlier ? earlier : "", earlier ? " " : "", option);
-    report_set(report, variable, (struct value){NAN, report_keep(report, all)});
+    words_append(report, variable, option);
+    const char *kept = report_keep(report, option);
     if (kept && report->suggestion_count + 1 < COUNT(report->suggestions))
         report->suggestions[report->suggestion_count++] = kept;
 }
@@ -64,11 +72,11 @@ static void shape_single(const struct report *report, bool fewer, struct shape *
 {
     double had = FIGURE("job.cpus") - FIGURE("idle.cpus");
     double cpus = fewer ? fmin(had, cpus_needed(report, FIGURE("advice.cores"))) : had;
-    bool by_tasks = shape->cpus_per_task == 1 && !(FIGURE("job.steps") > 0 && cpus > 1 && fewer);
+    if (shape->cpus_per_task > 1)
+        shape->cpus_per_task = cpus < had ? cpus : fmin(shape->cpus_per_task, had);
     shape->nodes = 1;
-    shape->tasks = by_tasks ? cpus : 1;
-    shape->cpus_per_task = by_tasks ? 1 : cpus;
-    shape->node_share = cpus / had;
+    shape->tasks = floor(cpus / shape->cpus_per_task);
+    shape->node_share = shape->tasks * shape->cpus_per_task / had;
 }
 
 /* Several tasks at once. Their number is the program's business, so only spare ones go. */
@@ -92,51 +100,60 @@ static void shape_parallel(const struct report *report, bool fewer, struct shape
     }
 }
 
-static struct shape shape_suggest(struct report *report, unsigned changes)
+static struct shape shape_choose(const struct report *report, unsigned changes, struct shape old)
 {
-    double cpus_per_task = fmax(1, FIGURE("job.cpus_per_task")), tasks = FIGURE("job.tasks");
-    if (isnan(tasks))
-        tasks = floor(FIGURE("job.cpus") / cpus_per_task);
-    const struct shape old = {FIGURE("job.nodes"), tasks, cpus_per_task, false, 1};
-    struct shape new = old;
     double idle = FIGURE("idle.nodes");
+    bool exclusive = FIGURE("job.exclusive") > 0;
     /* A node on which a step ran may be named in the script; GPUs may be asked for per job. */
     if (!(changes & (CHANGE_FEWER_CPUS | CHANGE_FEWER_NODES)) || isnan(FIGURE("advice.cores")) ||
         idle != FIGURE("idle.unused_nodes") || FIGURE("job.gpus") > 0 ||
         !(old.tasks >= 1 && FIGURE("summary.cores") >= 1))
         return old;
-    bool fewer = !(FIGURE("job.exclusive") > 0) &&
-                 (changes & CHANGE_FEWER_CPUS || FIGURE("idle.others_use") <= 0.55);
-    if (FIGURE("job.exclusive") > 0 && old.nodes - idle > 1)
-        return old;
+    bool fewer = !exclusive && (changes & CHANGE_FEWER_CPUS || FIGURE("idle.others_use") <= 0.55);
+    struct shape new = old;
     if (FIGURE("cpu.tasks_together") > 1 || FIGURE("cpu.mpirun_ranks") > 0)
         shape_parallel(report, fewer, &new);
     else if (old.nodes - idle == 1)
         shape_single(report, fewer, &new);
-    if (new.nodes == old.nodes &&
-        (!fewer || new.tasks *new.cpus_per_task >= old.tasks *old.cpus_per_task))
+    /* Whole nodes have more CPUs than their tasks asked for. */
+    if (exclusive || new.tasks > old.tasks) {
+        new.tasks = fmin(new.tasks, ceil(old.tasks * new.nodes / old.nodes));
+        new.node_share = 1;
+    }
+    if (new.tasks < fmax(1, FIGURE("cpu.tasks_together")))
         return old;
+    return new.nodes < old.nodes || new.node_share < 1 ? new : old;
+}
+
+static struct shape shape_suggest(struct report *report, unsigned changes)
+{
+    double cpus_per_task = fmax(1, FIGURE("job.cpus_per_task")), tasks = FIGURE("job.tasks");
+    if (isnan(tasks))
+        tasks = floor(FIGURE("job.cpus") / cpus_per_task);
+    const struct shape old = {FIGURE("job.nodes"), tasks, cpus_per_task, 1};
+    const struct shape new = shape_choose(report, changes, old);
+    if (new.nodes == old.nodes &&new.node_share == 1)
+        return old;
+    double per_node = FIGURE("job.tasks_per_node");
     if (new.nodes != old.nodes || (new.tasks != old.tasks &&new.tasks > 1))
         option_add(report, "suggest.cpus", "--nodes=%.0f", new.nodes);
     if (new.tasks != old.tasks)
         option_add(report, "suggest.cpus", "--ntasks=%.0f", new.tasks);
-    if (FIGURE("job.tasks_per_node") > 0 &&
-        FIGURE("job.tasks_per_node") != ceil(new.tasks / new.nodes))
+    if (per_node > 0 && per_node != ceil(new.tasks / new.nodes))
         option_add(report, "suggest.cpus", "--ntasks-per-node=%.0f", ceil(new.tasks / new.nodes));
     if (new.cpus_per_task != old.cpus_per_task)
         option_add(report, "suggest.cpus", "--cpus-per-task=%.0f", new.cpus_per_task);
-    new.changed = true;
     return new;
 }
 
-/* What the request is to be multiplied by, or 1. A node keeps some memory for itself. */
-static double memory_growth(const struct report *report)
+/* The request times `factor`, as far as a node holds it; NAN where that is hardly more. */
+static double memory_more(const struct report *report, double asked)
 {
-    double limit = FIGURE("summary.memory_limit_bytes");
     double factor = FIGURE("memory.oom_kills") > 0 ? 2 : 1.25;
-    factor = fmax(factor, 1.2 * FIGURE("memory.need_share"));
-    factor = fmin(factor, 0.8 * FIGURE("hardware.memory_bytes") / limit);
-    return limit > 0 && factor > 1.05 ? factor : 1;
+    double most = asked * FIGURE("advice.node_memory_bytes") / FIGURE("summary.memory_limit_bytes");
+    double bytes = memory_round(asked * fmax(factor, 1.2 * FIGURE("memory.need_share")));
+    bytes = fmin(bytes, floor(most / MIB) * MIB);
+    return bytes > 1.05 * asked ? bytes : NAN;
 }
 
 static void memory_suggest(struct report *report, unsigned changes, const struct shape *shape)
@@ -144,6 +161,8 @@ static void memory_suggest(struct report *report, unsigned changes, const struct
     const char *option = "--mem";
     double asked = FIGURE("summary.memory_limit_bytes"), need = FIGURE("memory.need_bytes");
     double kept = 1; /* the share of a node's memory that the same option would now give */
+    /* With no known form, the site's default may go by the CPU. */
+    bool tied = shape->node_share < 1 && isnan(FIGURE("job.memory_per_node_bytes"));
     if (FIGURE("job.memory_per_gpu_bytes") > 0) {
         option = "--mem-per-gpu";
         asked = FIGURE("job.memory_per_gpu_bytes");
@@ -153,24 +172,19 @@ static void memory_suggest(struct report *report, unsigned changes, const struct
         asked = FIGURE("job.memory_per_cpu_bytes");
         need = FIGURE("memory.need_per_cpu_bytes");
         kept = shape->node_share;
+        tied = kept < 1 && !(1.2 * need <= asked * kept);
     }
-    double safe = 1.2 * need, wanted = NAN;
-    /* With no known form, the site's default may go by the CPU. */
-    bool tied = shape->changed && (kept < 1 || !(FIGURE("job.memory_per_node_bytes") >= 0 ||
-                                                 FIGURE("job.memory_per_cpu_bytes") > 0));
-    if (changes & CHANGE_MORE_MEMORY && memory_growth(report) > 1)
-        wanted = asked * memory_growth(report);
-    else if (changes & CHANGE_LESS_MEMORY && safe < asked)
-        wanted = safe;
-    else if (tied && (kept == 1 || !(safe <= asked * kept)))
-        wanted = fmin(safe, asked);
-    if (!(wanted > 0))
-        return;
-    double bytes = memory_round(wanted / kept);
-    if (wanted <= asked)
-        bytes = fmin(bytes, asked / kept);
-    if (bytes != asked || kept == 1)
+    double bytes = changes & CHANGE_MORE_MEMORY ? memory_more(report, asked) / kept : NAN;
+    if (isnan(bytes) && (tied || (changes & CHANGE_LESS_MEMORY && 1.2 * need < asked * kept)))
+        bytes = fmin(memory_round(1.2 * need / kept), asked / kept);
+    if (bytes > 0)
         option_add(report, "suggest.memory", "%s=%s", option, units_slurm_size(bytes).text);
+    /* Either alone would leave the job short of memory, so the wording always quotes both. */
+    if (tied || (kept < 1 && changes & (CHANGE_MORE_MEMORY | CHANGE_LESS_MEMORY))) {
+        words_append(report, "suggest.cpus", report_text(report, "suggest.memory"));
+        report_set(report, "suggest.memory",
+                   (struct value){NAN, report_text(report, "suggest.cpus")});
+    }
 }
 
 /* How long the job may take in its new shape. Threads that outnumber the cores take turns: at
@@ -194,10 +208,13 @@ static void time_suggest(struct report *report, unsigned changes, const struct s
         wanted_s = time_round(2 * limit_s);
     else if (changes & CHANGE_LESS_TIME && safe_s < limit_s)
         wanted_s = safe_s;
-    else if (shape->node_share < 1 && 1.1 * needed_s > limit_s)
+    bool tied = shape->node_share < 1 && 1.1 * needed_s > limit_s;
+    if (tied)
         wanted_s = time_round(1.25 * needed_s);
     if (wanted_s > 0)
         option_add(report, "suggest.time", "--time=%s", units_slurm_time(wanted_s).text);
+    if (tied)
+        words_append(report, "suggest.cpus", report_text(report, "suggest.time"));
 }
 
 void options_suggest(struct report *report, unsigned changes)
@@ -217,4 +234,6 @@ void options_suggest(struct report *report, unsigned changes)
     struct shape shape = shape_suggest(report, changes);
     memory_suggest(report, changes, &shape);
     time_suggest(report, changes, &shape);
+    if (report_text(report, "suggest.partition") && changes & CHANGE_LESS_MEMORY)
+        words_append(report, "suggest.partition", report_text(report, "suggest.memory"));
 }

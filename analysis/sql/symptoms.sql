@@ -252,8 +252,12 @@ SELECT
                     --: time_s | Safe time limit | s | A time limit that covers this run, with headroom.
     CASE WHEN may AND NOT gpu.at_work AND NOT program.ssh
         AND NOT EXISTS (SELECT 1 FROM node WHERE cpu_method = 'processes')
-        THEN max(1, round(cpu.peak_cores + 0.35)) END,
+        THEN CASE WHEN cpu.top_thread_s >= 0.9 * summary.cpu_s THEN 1
+            ELSE max(1, round(cpu.peak_cores + 0.249)) END END,
                     --: cores | Cores needed | count | Cores for each node that would hardly lengthen this run.
+    coalesce((SELECT number FROM _setting WHERE key = 'memory' AND name = job.partition),
+             0.9 * hardware.memory_bytes),
+                    --: node_memory_bytes | Most memory to ask for | bytes | What a node of the job's partition can give a job.
     (SELECT name FROM _smaller), --: partition | Smaller partition | text | The site's partition with the least memory that holds the job.
     (SELECT bytes FROM _smaller), --: partition_memory_bytes | Its memory | bytes | The memory of a node in that partition.
     EXISTS (SELECT 1 FROM _setting WHERE key = 'gpu_only' AND number AND name = job.partition)

@@ -22,8 +22,9 @@
 #define CROWDED(allowed)                                                                           \
     CPU_CORES(1)                                                                                   \
     SET("run_wait_s = 15")                                                                         \
-        TIME("own_s = 24") "UPDATE thread SET cpu = 2, cpu_s = 25, run_wait_s = 75, cpus_seen = "  \
-                           "2, cpus_allowed_count = " #allowed ";"
+    TIME("own_s = 24")                                                                             \
+    "UPDATE thread SET cpu = 2, cpu_s = 25, run_wait_s = 75, cpus_seen = "                         \
+    "2, cpus_allowed_count = " #allowed ";"
 #define CYCLES(instructions) COUNTER(TOT_CYC, 1e12) COUNTER(TOT_INS, instructions)
 
 static const char site[] = "[partition fat]\nmemory = 1T\n[partition thin]\nmemory = 1G\n"
