@@ -4,6 +4,8 @@
 
 /* Names the job's spool folder in the job's environment. Empty where the job has none. */
 #define SPOOL_VARIABLE "SLURM_PROFIT_SPOOL"
+/* Names the node of the batch step, whose sampler reads what is node-wide there for all steps. */
+#define BATCH_NODE_VARIABLE "SLURM_PROFIT_BATCH_NODE"
 
 const char *option_check_interval(const char *value);
 const char *option_check_events(const char *value);

@@ -73,6 +73,15 @@ char *file_load(int folder, const char *path, size_t *length)
     return text;
 }
 
+DIR *folder_open(int folder, const char *path)
+{
+    int fd = openat(folder, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *opened = fd < 0 ? NULL : fdopendir(fd);
+    if (!opened && fd >= 0)
+        close_keeping_errno(fd);
+    return opened;
+}
+
 static double number_read(const char *text, const char **end)
 {
     text += strspn(text, " \t");

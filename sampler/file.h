@@ -2,6 +2,7 @@
  * tree serves as well. A number that is absent or malformed is NAN. */
 #pragma once
 
+#include <dirent.h>
 #include <sched.h>
 #include <stddef.h>
 #include <sys/types.h>
@@ -14,6 +15,9 @@ ssize_t file_reread(int fd, char *text, size_t size);
 /* A whole file of up to 16 MiB, which the caller frees; or NULL with errno set. `length` may be
  * NULL. */
 char *file_load(int folder, const char *path, size_t *length);
+
+/* For readdir(); the caller closes it. NULL with errno set on failure. */
+DIR *folder_open(int folder, const char *path);
 
 /* The decimal integer at the start of a file, or of `text`, after any blanks. */
 double file_number(int folder, const char *path);

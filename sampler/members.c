@@ -1,0 +1,133 @@
+#include "sampler/members.h"
+
+#include "launch/clock.h"
+#include "launch/options.h"
+#include "sampler/file.h"
+
+#include <math.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct stranger {
+    pid_t pid;
+    ino_t inode; /* differs when the pid is used again */
+    bool seen;
+    UT_hash_handle hh;
+};
+
+/* An orphan that made a session of its own still has the step's environment. Returns its task, or
+ * NAN if it is not the step's. */
+static double task_by_environment(const struct members *members, pid_t pid)
+{
+    static const char *const names[] = {SPOOL_VARIABLE, "SLURMD_NODENAME", "SLURM_STEP_ID"};
+    size_t length = 0;
+    char *environment = proc_load(members->proc, pid, "environ", &length);
+    bool same = environment != NULL;
+    for (size_t i = 0; same && i < sizeof names / sizeof *names; i++) {
+        const char *theirs = proc_variable(environment, length, names[i]), *ours = getenv(names[i]);
+        same = strcmp(theirs ? theirs : "", ours ? ours : "") == 0;
+    }
+    const char *local = same ? proc_variable(environment, length, "SLURM_LOCALID") : NULL;
+    double task = local ? fmin(fmax(text_number(local), -1), 1e6) : NAN;
+    free(environment);
+    return task;
+}
+
+enum verdict { MEMBER, STRANGER, UNDECIDED };
+
+static enum verdict process_judge(const struct members *members, struct process *const *known,
+                                  pid_t pid, const char *name, int *task)
+{
+    struct proc_stat stat;
+    if (pid == members->parent || pid == getpid() ||
+        proc_parse_stat(proc_read(members->proc, pid, 0, "stat"), &stat) != 0)
+        return STRANGER;
+    struct process *parent;
+    HASH_FIND_INT(*known, &stat.parent, parent);
+    bool in_slurm = members->context->in_slurm;
+    /* Under `profit run` the parent also adopts the orphans. slurmstepd has children of its own. */
+    if (parent || (!in_slurm && stat.parent == members->parent))
+        return MEMBER;
+    double booted_s = clock_read_s(CLOCK_BOOTTIME) - clock_steady_s();
+    if (stat.start_s + 0.02 < members->context->start_s + booted_s)
+        return STRANGER;
+    /* It may be a task that has yet to announce itself, or its parent may come later in the list.
+     * With hidepid, the process that adopts orphans is never in it. */
+    struct stranger *stranger;
+    HASH_FIND_INT(members->strangers, &stat.parent, stranger);
+    if (stat.parent == members->parent ||
+        (!stranger && proc_read(members->proc, stat.parent, 0, "comm")[0]))
+        return UNDECIDED;
+
+    struct stat owner;
+    if (!in_slurm || fstatat(members->proc, name, &owner, 0) != 0 || owner.st_uid != getuid())
+        return STRANGER;
+    double local = task_by_environment(members, pid);
+    *task = isnan(local) ? -1 : (int)local;
+    return !isnan(local) || stat.session == members->parent ? MEMBER : STRANGER;
+}
+
+static void stranger_remember(struct members *members, struct stranger *stranger, pid_t pid,
+                              ino_t inode)
+{
+    if (!stranger && (stranger = calloc(1, sizeof *stranger))) {
+        stranger->pid = pid;
+        HASH_ADD_INT(members->strangers, pid, stranger);
+        if (!HASH_TOOK(stranger)) {
+            free(stranger);
+            return;
+        }
+    }
+    if (stranger) {
+        stranger->inode = inode;
+        stranger->seen = true;
+    }
+}
+
+static void strangers_forget_gone(struct members *members)
+{
+    struct stranger *stranger, *next;
+    HASH_ITER (hh, members->strangers, stranger, next) {
+        if (stranger->seen) {
+            stranger->seen = false;
+            continue;
+        }
+        HASH_DEL(members->strangers, stranger); // NOLINT(clang-analyzer-unix.Malloc): uthash's own
+        free(stranger);
+    }
+}
+
+void members_find(struct members *members, struct process *const *known,
+                  void (*add)(pid_t pid, int task, void *), void *user)
+{
+    DIR *folder = folder_open(members->proc, ".");
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        double number = text_number(entry->d_name);
+        if (!(number > 0 && number < 1e9))
+            continue;
+        pid_t pid = (pid_t)number;
+        struct process *process;
+        struct stranger *stranger;
+        HASH_FIND_INT(*known, &pid, process);
+        if (process)
+            continue;
+        HASH_FIND_INT(members->strangers, &pid, stranger);
+        int task = -1;
+        enum verdict verdict = stranger && stranger->inode == entry->d_ino
+                                   ? STRANGER
+                                   : process_judge(members, known, pid, entry->d_name, &task);
+        if (verdict == MEMBER)
+            add(pid, task, user);
+        else if (verdict == STRANGER)
+            stranger_remember(members, stranger, pid, entry->d_ino);
+    }
+    closedir(folder);
+    strangers_forget_gone(members);
+}
+
+void members_close(struct members *members)
+{
+    HASH_FREE_ALL(members->strangers);
+}

@@ -1,0 +1,135 @@
+#include "sampler/memory.h"
+
+#include <math.h>
+
+/* Below this, counting shared pages twice costs less than finding out. */
+static const double SHARING_LEAST_BYTES = 4 << 20;
+
+void memory_open(struct memory *memory, struct cgroups *cgroups, double start_s)
+{
+    *memory = (struct memory){.cgroups = cgroups, .sampled_s = start_s, .looked_s = start_s};
+    memory->by_cgroup = cgroup_read_memory(&cgroups->job_memory, &memory->job) == 0;
+    memory->others_bytes = memory->by_cgroup ? memory->job.needed_bytes : 0;
+    if (!memory->by_cgroup)
+        memory->job = (struct cgroup_memory){.cache_bytes = NAN};
+}
+
+static void levels_record(struct memory *memory, const struct cgroup_memory *now, bool is_last,
+                          double now_s, struct recorder *recorder)
+{
+    const struct cgroup_memory *before = &memory->job;
+    const struct {
+        enum metric metric;
+        double before, now;
+    } levels[] = {
+        {METRIC_MEMORY, before->needed_bytes, now->needed_bytes},
+        {METRIC_SHARED, before->shared_bytes, now->shared_bytes},
+        {METRIC_CACHE, before->cache_bytes, now->cache_bytes},
+        {METRIC_MAPPED, before->mapped_bytes, now->mapped_bytes},
+        {METRIC_HUGE_PAGES, before->huge_bytes, now->huge_bytes},
+        {METRIC_SWAP, before->swap_bytes, now->swap_bytes},
+    };
+    for (size_t i = 0; i < sizeof levels / sizeof *levels; i++) {
+        double level = is_last ? fmax(levels[i].before, levels[i].now) : levels[i].now;
+        if (!isnan(level))
+            recorder_add(recorder, levels[i].metric, NULL, memory->sampled_s, now_s, level);
+    }
+    memory->job = *now;
+    memory->sampled_s = now_s;
+}
+
+void memory_sample(struct memory *memory, const struct overhead *overhead, bool is_last,
+                   double now_s, struct recorder *recorder)
+{
+    struct cgroup_memory now;
+    if (!memory->by_cgroup || cgroup_read_memory(&memory->cgroups->job_memory, &now) != 0)
+        return;
+    now.needed_bytes = fmax(now.needed_bytes - overhead->memory_bytes, 0);
+    levels_record(memory, &now, is_last, now_s, recorder);
+}
+
+/* Divides shared pages among the processes that map them. The kernel walks every page for that,
+ * so it is done again only when the processes have changed. */
+static void sharing_update(struct memory *memory, struct processes *processes)
+{
+    double sum_bytes = 0, largest_bytes = 0;
+    int count = 0;
+    struct process *process;
+    for (process = processes->table; process; process = process->hh.next, count++) {
+        double bytes = fmax(process_needed_bytes(&process->status), 0);
+        sum_bytes += bytes;
+        largest_bytes = fmax(largest_bytes, bytes);
+    }
+    if (count == memory->shared_out_count &&
+        fabs(sum_bytes - memory->shared_out_bytes) <= 0.02 * sum_bytes)
+        return;
+    memory->shared_out_count = count;
+    memory->shared_out_bytes = sum_bytes;
+    bool matters = sum_bytes - largest_bytes > fmax(SHARING_LEAST_BYTES, 0.02 * sum_bytes);
+    for (process = processes->table; process; process = process->hh.next) {
+        double bytes = process_needed_bytes(&process->status);
+        struct proc_rollup rollup;
+        process->proportion = 1;
+        if (matters && bytes > 0 &&
+            !proc_parse_rollup(proc_read(processes->proc, process->pid, 0, "smaps_rollup"), &rollup))
+            process->proportion =
+                fmin(isnan(rollup.needed_bytes) ? rollup.pss_bytes / rollup.rss_bytes
+                                                : rollup.needed_bytes / bytes,
+                     1);
+    }
+}
+
+static struct cgroup_memory processes_sum(struct memory *memory, struct processes *processes)
+{
+    struct cgroup_memory sum = {.cache_bytes = NAN};
+    sharing_update(memory, processes);
+    for (const struct process *process = processes->table; process; process = process->hh.next) {
+        const struct proc_status *status = &process->status;
+        sum.needed_bytes += process->proportion * fmax(process_needed_bytes(status), 0);
+        sum.shared_bytes += process->proportion * fmax(status->shared_bytes, 0);
+        sum.swap_bytes += fmax(status->swap_bytes, 0);
+        sum.huge_bytes += fmax(status->huge_bytes, 0);
+        /* Processes mostly map the same files. */
+        sum.mapped_bytes = fmax(sum.mapped_bytes, status->file_bytes);
+    }
+    return sum;
+}
+
+void memory_look(struct memory *memory, struct processes *processes,
+                 const struct overhead *overhead, bool is_last, double now_s,
+                 struct recorder *recorder)
+{
+    struct cgroup *cgroup = &memory->cgroups->step_memory;
+    struct cgroup_memory step;
+    struct cgroup_charge charge = {NAN, NAN, NAN};
+    if (!memory->by_cgroup) {
+        step = processes_sum(memory, processes);
+        levels_record(memory, &step, is_last, now_s, recorder);
+    } else if (cgroup_read_memory(cgroup, &step) == 0) {
+        step.needed_bytes = fmax(step.needed_bytes - overhead->memory_bytes, 0);
+        charge = cgroup_read_charge(cgroup);
+    } else {
+        return;
+    }
+    double level_bytes = fmax(step.needed_bytes, is_last ? memory->spike.level_bytes : 0);
+    recorder_add(recorder, METRIC_STEP_MEMORY, NULL, memory->looked_s, now_s, level_bytes);
+
+    double others_bytes = fmax(memory->job.needed_bytes - step.needed_bytes, 0);
+    double spike_bytes =
+        spike_find(&memory->spike, processes, step.needed_bytes, &charge, overhead->peak_bytes);
+    if (spike_bytes > 0) {
+        recorder_peak(recorder, METRIC_STEP_MEMORY, NULL, spike_bytes);
+        recorder_peak(recorder, METRIC_MEMORY, NULL,
+                      spike_bytes + fmin(others_bytes, memory->others_bytes));
+    }
+    memory->others_bytes = others_bytes;
+
+    /* Counting kills takes a file for each task, so it waits for a sign of one. */
+    double kills = is_last || processes->vanished ? cgroup_read_oom_kills(cgroup) : 0;
+    kills = fmax(kills, memory->oom_kills);
+    if (memory->by_cgroup)
+        recorder_add(recorder, METRIC_OOM_KILLS, NULL, memory->looked_s, now_s,
+                     kills - memory->oom_kills);
+    memory->oom_kills = kills;
+    memory->looked_s = now_s;
+}

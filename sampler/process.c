@@ -1,0 +1,93 @@
+#include "sampler/process.h"
+
+#include "sampler/file.h"
+#include "sampler/threads.h"
+
+#include <math.h>
+
+/* Libraries are loaded over a program's life, so it is inspected again as its CPU time grows. */
+static const double INSPECTED_FIRST_CPU_S = 0.03, INSPECTED_GROWTH = 8;
+enum { INSPECTIONS_EARLY_MOST = 4 };
+
+static const char *const rank_variables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
+                                             "MV2_COMM_WORLD_RANK"};
+
+static void process_inspect(struct process *process, int proc)
+{
+    double cpu_s = usage_cpu_s(&process->own);
+    struct program *program = process->program;
+    bool is_first = process->inspected_cpu_s == 0;
+    if (cpu_s < fmax(INSPECTED_FIRST_CPU_S, INSPECTED_GROWTH * process->inspected_cpu_s))
+        return;
+    process->inspected_cpu_s = cpu_s;
+    /* One process speaks for all of a program's, but for its rank. */
+    bool speaks = program->inspections < INSPECTIONS_EARLY_MOST || cpu_s > 2 * program->inspected_s;
+    size_t length = 0;
+    char *environment = is_first || speaks ? proc_load(proc, process->pid, "environ", &length) : NULL;
+    if (!environment)
+        return;
+    for (size_t i = 0; process->rank < 0 && i < sizeof rank_variables / sizeof(char *); i++) {
+        const char *value = proc_variable(environment, length, rank_variables[i]);
+        double rank = value ? text_number(value) : NAN;
+        process->rank = rank >= 0 && rank < 1e9 ? (int)rank : -1;
+    }
+    if (speaks) {
+        program->inspected_s = fmax(program->inspected_s, cpu_s);
+        program_inspect(program, proc, process->pid, environment, length);
+    }
+    free(environment);
+}
+
+static void process_read_memory(struct process *process, int proc)
+{
+    struct proc_status *status = &process->status;
+    process->status_before = *status;
+    if (proc_parse_status(proc_read(proc, process->pid, 0, "status"), status) != 0)
+        *status = (struct proc_status){0};
+    struct task *task = process->task;
+    double needed_bytes = process_needed_bytes(status);
+    task->memory_bytes += fmax(needed_bytes, 0);
+    task->swap_bytes += fmax(status->swap_bytes, 0);
+    process->file_peak_bytes = fmax(process->file_peak_bytes, status->file_bytes);
+    double peak_bytes = fmax(needed_bytes, status->peak_bytes - process->file_peak_bytes);
+    task->memory_peak_bytes = fmax(task->memory_peak_bytes, peak_bytes);
+    process->program->memory_peak_bytes = fmax(process->program->memory_peak_bytes, peak_bytes);
+}
+
+void process_update(struct process *process, const struct proc_stat *stat,
+                    struct programs *programs, struct threads *threads)
+{
+    int proc = threads->proc;
+    if (!process->program || strcmp(stat->name, process->stat.name) != 0) {
+        process->program = programs_find(programs, stat->name);
+        process->program->processes++;
+        process->inspected_cpu_s = 0;
+    }
+    process->stat = *stat;
+
+    struct usage whole = stat->own, own = stat->own;
+    usage_add(&whole, &stat->children, 1);
+    proc_parse_io(proc_read(proc, process->pid, 0, "io"), &whole);
+    usage_raise(&process->whole, &whole);
+    usage_add(&process->task->living, &process->whole, 1);
+
+    /* The kernel does not keep a process's own I/O apart from its children's, but its threads'. */
+    bool has_waited = process_has_waited(process);
+    if (stat->state != 'Z' || stat->threads > 1)
+        threads_visit(threads, process, has_waited ? &own : NULL);
+    usage_raise(&own, has_waited ? &process->own : &process->whole);
+    struct usage more = own;
+    usage_add(&more, &process->own, -1);
+    process->own = own;
+    process->rate = (struct usage){{0}};
+    usage_add(&process->rate, &more, 1 / fmax(threads->span_s, 1e-3));
+    programs_charge(programs, process->program, &more);
+
+    struct task *task = process->task;
+    if (usage_cpu_s(&own) > task->program_cpu_s) {
+        task->program_cpu_s = usage_cpu_s(&own);
+        memcpy(task->program, stat->name, sizeof task->program);
+    }
+    process_read_memory(process, proc);
+    process_inspect(process, proc);
+}

@@ -1,0 +1,72 @@
+#include "sampler/spike.h"
+
+#include <math.h>
+
+/* The kernel counts pages in batches, so smaller differences mean nothing. */
+static const double NOISE_BYTES = 8 << 20;
+static const double CACHE_OVERHEAD = 1.06; /* its index and buffer heads */
+
+/* From the cgroup's mark, less the most cache that it can have held then. Cache grows only by
+ * reading and writing, so a file that came and went between two looks is allowed for. */
+static double by_charge(struct spike *spike, const struct processes *processes, double level_bytes,
+                        const struct cgroup_charge *charge, double our_peak_bytes)
+{
+    double storage_bytes = processes->total.of[USAGE_STORAGE_READ_BYTES] +
+                           processes->total.of[USAGE_STORAGE_WRITE_BYTES];
+    double spare_bytes = fmax(charge->current_bytes - level_bytes, 0);
+    double spare_most_bytes = fmax(
+        spare_bytes, spike->spare_bytes + CACHE_OVERHEAD * (storage_bytes - spike->storage_bytes));
+    bool has_risen = charge->peak_bytes > spike->charge_peak_bytes;
+    double ours_bytes = fmax(our_peak_bytes - spike->our_peak_bytes, 0);
+    spike->our_peak_bytes = our_peak_bytes;
+    spike->charge_peak_bytes = charge->peak_bytes;
+    spike->spare_bytes = spare_bytes;
+    spike->storage_bytes = storage_bytes;
+    return has_risen ? charge->peak_bytes - spare_most_bytes - ours_bytes : 0;
+}
+
+/* From living processes whose mark has risen above what they hold now, on top of what the others
+ * held throughout. */
+static double by_living(struct spike *spike, const struct processes *processes, double level_bytes)
+{
+    double spiked_bytes = 0, others_before_bytes = spike->level_bytes, others_bytes = level_bytes;
+    for (const struct process *process = processes->table; process; process = process->hh.next) {
+        const struct proc_status *now = &process->status, *before = &process->status_before;
+        spike->process_peak_bytes = fmax(spike->process_peak_bytes, now->peak_bytes);
+        spike->file_bytes = fmax(spike->file_bytes, now->file_bytes);
+        if (!(now->peak_bytes > before->peak_bytes && now->peak_bytes > now->rss_bytes + NOISE_BYTES))
+            continue;
+        spiked_bytes += now->peak_bytes - process->file_peak_bytes;
+        others_before_bytes -= process->proportion * process_needed_bytes(before);
+        others_bytes -= process->proportion * process_needed_bytes(now);
+    }
+    return spiked_bytes > 0 ? spiked_bytes + fmax(fmin(others_before_bytes, others_bytes), 0) : 0;
+}
+
+/* From the largest process that was waited for, if it was never seen so large. Where mapped files
+ * made up most of what was seen, they are taken to make up the rest too. */
+static double by_reaped(struct spike *spike, const struct processes *processes)
+{
+    double largest_bytes = processes->tasks.largest_bytes;
+    bool is_new = largest_bytes > spike->largest_bytes;
+    bool maps_files = spike->file_bytes > fmax(8 * NOISE_BYTES, spike->process_peak_bytes / 2);
+    spike->largest_bytes = largest_bytes;
+    /* A task counts the memory of the slurmstepd that it was forked from. */
+    if (!is_new || maps_files || largest_bytes < spike->process_peak_bytes + NOISE_BYTES ||
+        largest_bytes < 3 * NOISE_BYTES)
+        return 0;
+    double bytes = largest_bytes - spike->file_bytes;
+    return bytes > spike->highest_bytes ? bytes : 0;
+}
+
+double spike_find(struct spike *spike, const struct processes *processes, double level_bytes,
+                  const struct cgroup_charge *charge, double our_peak_bytes)
+{
+    double bytes = by_living(spike, processes, level_bytes);
+    bytes = fmin(fmax(bytes, by_reaped(spike, processes)), charge->peak_bytes);
+    bytes = fmax(bytes, by_charge(spike, processes, level_bytes, charge, our_peak_bytes));
+    bool stands_out = bytes > fmax(level_bytes, spike->level_bytes) + NOISE_BYTES;
+    spike->level_bytes = level_bytes;
+    spike->highest_bytes = fmax(spike->highest_bytes, fmax(level_bytes, bytes));
+    return stands_out ? bytes : 0;
+}
