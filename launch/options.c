@@ -35,3 +35,11 @@ const char *option_check_folder(const char *value)
     bool good = value[0] && strlen(value) < PATH_MAX - NAME_MAX && !strpbrk(value, "\n\r\033");
     return good ? NULL : "the path of a folder";
 }
+
+void option_use_config(const char *path)
+{
+    if (path[0])
+        setenv("PROFIT_CONFIG", path, 1);
+    else
+        unsetenv("PROFIT_CONFIG");
+}

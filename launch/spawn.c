@@ -11,6 +11,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -50,11 +51,9 @@ static int identity_take(const struct identity *identity)
 {
     /* slurmstepd is exempt from the OOM killer, and has none of a task's limits. */
     int score = open("/proc/self/oom_score_adj", O_WRONLY);
-    bool killable = score >= 0 && write(score, "0", 1) == 1;
-    if (score >= 0)
-        close(score);
-    rlim_t memory = (rlim_t)(killable ? 4 : 1) << 30;
-    setrlimit(RLIMIT_DATA, &(struct rlimit){memory, memory});
+    if (score >= 0 && (write(score, "0", 1) < 0 || close(score) != 0))
+        return -1;
+    setrlimit(RLIMIT_DATA, &(struct rlimit){2UL << 30, 2UL << 30});
     setrlimit(RLIMIT_CPU, &(struct rlimit){60, 60});
 
     uid_t uid = identity->uid;
@@ -84,10 +83,17 @@ static int program_become(const struct spawn *spawn)
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     if (spawn->argv)
         execve(spawn->argv[0], spawn->argv, spawn->environment);
-    /* Having told the user counts as an answer, though an empty one. */
-    if (spawn->failure && write(STDERR_FILENO, spawn->failure, strlen(spawn->failure)) > 0)
-        return (int)write(SPAWN_LIFELINE_FD, "", 1);
-    return -1;
+    if (spawn->failure) {
+        const char *cause = spawn->argv ? strerror(errno) : "";
+        const struct iovec line[] = {{(void *)spawn->failure, strlen(spawn->failure)},
+                                     {": ", spawn->argv ? 2 : 0},
+                                     {(void *)cause, strlen(cause)},
+                                     {"\n", 1}};
+        if (writev(STDERR_FILENO, line, 4) < 0)
+            return -1;
+    }
+    /* An empty answer tells the starter that there is no more to say. */
+    return (int)write(SPAWN_LIFELINE_FD, "", 1);
 }
 
 int spawn_detached(const struct spawn *spawn)

@@ -89,11 +89,17 @@ void step_report_reaped(struct step_link *link, int local_task, pid_t pid, int s
         shutdown(link->inbox, SHUT_WR);
 }
 
-bool step_await_sampler(struct step_link *link)
+void step_await_sampler(struct step_link *link, char *fault, size_t size)
 {
-    char answer[8];
-    return link->shared->sampler_started &&
-           spawn_wait(link->lifeline, SAMPLER_PATIENCE_S, answer, sizeof answer) > 0;
+    bool started = link->shared->sampler_started;
+    ssize_t length = started ? spawn_wait(link->lifeline, SAMPLER_PATIENCE_S, fault, size) : 0;
+    if (length > 0 && strcmp(fault, "ok") == 0)
+        fault[0] = '\0';
+    else if (length <= 0 || !fault[0])
+        snprintf(fault, size, "the sampler %s",
+                 length < 0               ? "did not answer"
+                 : length > 0 || !started ? "could not be started"
+                                          : "was killed");
 }
 
 void step_start_sampler(struct step_link *link, const struct step_options *options,

@@ -38,8 +38,9 @@ void step_report_reaped(struct step_link *link, int local_task, pid_t pid, int s
                         bool is_last);
 void step_close(struct step_link *link);
 
-/* After the last task: whether the sampler wrote all its records and exited in time. */
-bool step_await_sampler(struct step_link *link);
+/* After the last task. Writes what went wrong with the sampler, which is empty if it stored all its
+ * records and exited in time. That text comes from the user's process. */
+void step_await_sampler(struct step_link *link, char *fault, size_t size);
 
 /* In the first task. */
 void step_start_sampler(struct step_link *link, const struct step_options *options,

@@ -6,7 +6,11 @@
 #include "store/recorder.h"
 
 struct cpu {
-    enum { CPU_BY_CGROUP, CPU_BY_TASK_CLOCK, CPU_BY_PROCESSES } method;
+    enum {
+        CPU_BY_CGROUP,
+        CPU_BY_TASK_CLOCK,
+        CPU_BY_PROCESSES
+    } method;
     struct cgroup *cgroup;
     double until_s;          /* recorded up to here */
     double user_s, system_s; /* so far; they never fall */

@@ -33,7 +33,11 @@ static double task_by_environment(const struct members *members, pid_t pid)
     return task;
 }
 
-enum verdict { MEMBER, STRANGER, UNDECIDED };
+enum verdict {
+    MEMBER,
+    STRANGER,
+    UNDECIDED
+};
 
 static enum verdict process_judge(const struct members *members, struct process *const *known,
                                   pid_t pid, const char *name, int *task)

@@ -71,7 +71,8 @@ static void sharing_update(struct memory *memory, struct processes *processes)
         struct proc_rollup rollup;
         process->proportion = 1;
         if (matters && bytes > 0 &&
-            !proc_parse_rollup(proc_read(processes->proc, process->pid, 0, "smaps_rollup"), &rollup))
+            !proc_parse_rollup(proc_read(processes->proc, process->pid, 0, "smaps_rollup"),
+                               &rollup))
             process->proportion =
                 fmin(isnan(rollup.needed_bytes) ? rollup.pss_bytes / rollup.rss_bytes
                                                 : rollup.needed_bytes / bytes,

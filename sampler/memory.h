@@ -14,7 +14,8 @@ struct memory {
     struct cgroup_memory job; /* at the last sample, without profit's own */
     double others_bytes;      /* what the job's other steps and files needed at the last look */
     double oom_kills;
-    double shared_out_bytes; /* the processes' sum, when shared pages were last divided among them */
+    double
+        shared_out_bytes; /* the processes' sum, when shared pages were last divided among them */
     int shared_out_count;
     struct spike spike;
 };

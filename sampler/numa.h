@@ -3,7 +3,9 @@
 
 #include "sampler/process.h"
 
-enum { NUMA_NODES_MOST = 64 };
+enum {
+    NUMA_NODES_MOST = 64
+};
 
 struct numa {
     int count;
@@ -13,7 +15,8 @@ struct numa {
 void numa_open(struct numa *numa, int root);
 void numa_close(struct numa *numa);
 
-/* The share of the anonymous pages in the text of numa_maps that lie on nodes with none of `cpus`. */
+/* The share of the anonymous pages in the text of numa_maps that lie on nodes with none of `cpus`.
+ */
 double numa_remote_share(const struct numa *numa, const char *maps, const cpu_set_t *cpus);
 
 /* Checks the one process that is most due, since the kernel walks all its pages to answer. */

@@ -4,7 +4,9 @@
 #include <stddef.h>
 #include <sys/types.h>
 
-enum { OVERHEAD_PIDS_MOST = 40 };
+enum {
+    OVERHEAD_PIDS_MOST = 40
+};
 
 struct overhead {
     pid_t pids[OVERHEAD_PIDS_MOST]; /* the sampler first */

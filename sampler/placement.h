@@ -3,7 +3,9 @@
 
 #include "sampler/process.h"
 
-enum { PLACEMENT_FAVOURITES = 4 };
+enum {
+    PLACEMENT_FAVOURITES = 4
+};
 
 struct placement {
     pid_t pid, tid;

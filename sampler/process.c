@@ -7,7 +7,9 @@
 
 /* Libraries are loaded over a program's life, so it is inspected again as its CPU time grows. */
 static const double INSPECTED_FIRST_CPU_S = 0.03, INSPECTED_GROWTH = 8;
-enum { INSPECTIONS_EARLY_MOST = 4 };
+enum {
+    INSPECTIONS_EARLY_MOST = 4
+};
 
 static const char *const rank_variables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
                                              "MV2_COMM_WORLD_RANK"};
@@ -23,7 +25,8 @@ static void process_inspect(struct process *process, int proc)
     /* One process speaks for all of a program's, but for its rank. */
     bool speaks = program->inspections < INSPECTIONS_EARLY_MOST || cpu_s > 2 * program->inspected_s;
     size_t length = 0;
-    char *environment = is_first || speaks ? proc_load(proc, process->pid, "environ", &length) : NULL;
+    char *environment =
+        is_first || speaks ? proc_load(proc, process->pid, "environ", &length) : NULL;
     if (!environment)
         return;
     for (size_t i = 0; process->rank < 0 && i < sizeof rank_variables / sizeof(char *); i++) {

@@ -12,7 +12,7 @@ struct process {
     bool reaped; /* by the tasks' parent, which gave its last counters */
     struct task *task;
     struct program *program; /* NULL until it has been read */
-    int rank; /* or -1 */
+    int rank;                /* or -1 */
     struct proc_stat stat;
     struct proc_status status, status_before;
     struct usage own;   /* without its children's */

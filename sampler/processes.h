@@ -21,10 +21,10 @@ struct processes {
     struct process *table; /* parents before their children */
     const pid_t *ours;     /* during a look: profit's own, which are left out */
     size_t our_count;
-    struct usage total; /* never falls */
+    struct usage total;       /* never falls */
     struct usage unexplained; /* by any program, at the last look */
-    int living;         /* at the last look, without zombies */
-    int vanished; /* at the last look */
+    int living;               /* at the last look, without zombies */
+    int vanished;             /* at the last look */
 };
 
 /* `root` is open on "/", or on a tree that stands for it. Borrows `context` and `cgroup`. */

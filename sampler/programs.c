@@ -5,13 +5,15 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { PROGRAMS_MOST = 256 };
+enum {
+    PROGRAMS_MOST = 256
+};
 
 /* The only variables that are ever stored. */
 static const char *const threading_variables[] = {
-    "OMP_NUM_THREADS",  "OMP_PROC_BIND",        "OMP_PLACES",        "OMP_WAIT_POLICY",
-    "MKL_NUM_THREADS",  "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS",  "NUMEXPR_NUM_THREADS",
-    "NUMBA_NUM_THREADS", "JULIA_NUM_THREADS",   "RAYON_NUM_THREADS",
+    "OMP_NUM_THREADS",   "OMP_PROC_BIND",        "OMP_PLACES",        "OMP_WAIT_POLICY",
+    "MKL_NUM_THREADS",   "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS",  "NUMEXPR_NUM_THREADS",
+    "NUMBA_NUM_THREADS", "JULIA_NUM_THREADS",    "RAYON_NUM_THREADS",
 };
 static const char *const mpi_libraries[] = {"/libmpi", "/libpmi", "/libnccl", "/librccl"};
 static const char *const openmp_libraries[] = {"/libgomp", "/libomp", "/libiomp", "/libnvomp",

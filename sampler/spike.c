@@ -34,7 +34,8 @@ static double by_living(struct spike *spike, const struct processes *processes, 
         const struct proc_status *now = &process->status, *before = &process->status_before;
         spike->process_peak_bytes = fmax(spike->process_peak_bytes, now->peak_bytes);
         spike->file_bytes = fmax(spike->file_bytes, now->file_bytes);
-        if (!(now->peak_bytes > before->peak_bytes && now->peak_bytes > now->rss_bytes + NOISE_BYTES))
+        if (!(now->peak_bytes > before->peak_bytes &&
+              now->peak_bytes > now->rss_bytes + NOISE_BYTES))
             continue;
         spiked_bytes += now->peak_bytes - process->file_peak_bytes;
         others_before_bytes -= process->proportion * process_needed_bytes(before);

@@ -12,7 +12,16 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { ARG_SPOOL = 1, ARG_NODE, ARG_STEP, ARG_CONFIG, ARG_INTERVAL, ARG_EVENTS, ARG_NUMBERS, ARGS };
+enum {
+    ARG_SPOOL = 1,
+    ARG_NODE,
+    ARG_STEP,
+    ARG_CONFIG,
+    ARG_INTERVAL,
+    ARG_EVENTS,
+    ARG_NUMBERS,
+    ARGS
+};
 
 /* The sampler is charged to the job. Its own allocations fail long before the job's would. */
 static const rlim_t DATA_MOST_BYTES = 256 << 20;
@@ -26,6 +35,12 @@ static void process_prepare(void)
         setrlimit(RLIMIT_DATA, &(struct rlimit){DATA_MOST_BYTES, limit.rlim_max});
     mallopt(M_ARENA_MAX, 1);
     signal(SIGCHLD, SIG_DFL);
+    /* All other signals stay blocked, since the job's reach the sampler too. */
+    sigset_t faults;
+    sigemptyset(&faults);
+    sigaddset(&faults, SIGSEGV);
+    sigaddset(&faults, SIGBUS);
+    sigprocmask(SIG_UNBLOCK, &faults, NULL);
     fcntl(SPAWN_CHANNEL_FD, F_SETFD, FD_CLOEXEC);
     fcntl(SPAWN_LIFELINE_FD, F_SETFD, FD_CLOEXEC);
 }
@@ -54,9 +69,8 @@ static struct step_context context_make(char **argv, const struct config *config
         .interval_s = *argv[ARG_INTERVAL] ? strtod(argv[ARG_INTERVAL], NULL)
                                           : config_number(config, "sampler", "interval"),
         .job_cpus = in_slurm ? count_from("SLURM_CPUS_ON_NODE", cpus) : cpus,
-        .first_on_node =
-            !in_slurm || is_batch ||
-            (!covered && !recorder_part_exists(argv[ARG_SPOOL], argv[ARG_NODE])),
+        .first_on_node = !in_slurm || is_batch ||
+                         (!covered && !recorder_part_exists(argv[ARG_SPOOL], argv[ARG_NODE])),
         .node_covered = covered,
         .in_slurm = in_slurm,
     };
@@ -78,7 +92,9 @@ int main(int argc, char **argv)
 
     /* A broken configuration is reported once, at the job's end. Until then the defaults serve. */
     struct error error;
-    struct config *config = config_open(argv[ARG_CONFIG], &error);
+    if (strcmp(argv[ARG_STEP], "run") != 0)
+        option_use_config(argv[ARG_CONFIG]);
+    struct config *config = config_open(NULL, &error);
     struct step_context context = context_make(argv, config, start_s);
     setup.job_nodes = context.in_slurm ? count_from("SLURM_JOB_NUM_NODES", 1) : 1;
     /* It must not keep the job's folder or its file system busy. */

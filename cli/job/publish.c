@@ -1,0 +1,206 @@
+#include "cli/job/publish.h"
+
+#include "cli/job/deliver.h"
+#include "cli/job/spool.h"
+#include "common/array.h"
+#include "common/plain.h"
+#include "pdf/pdf.h"
+#include "store/database.h"
+#include "text/text.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct making {
+    struct publication *publication;
+    struct report *report;
+    char base[PATH_MAX];
+    char endings[32]; /* of the files written */
+};
+
+static void problem_note(struct publication *publication, const struct error *error)
+{
+    if (!publication->problem.text[0])
+        publication->problem = *error;
+}
+
+int published_check(const char *path, const char *key, bool *is_same, bool *is_complete)
+{
+    struct error ignored;
+    struct database *database = database_open(path, &ignored);
+    struct query *query =
+        database ? query_prepare(database, "SELECT key = ?1, complete FROM job", &ignored) : NULL;
+    if (query)
+        query_bind_text(query, 1, key);
+    int found = query ? query_step(query, &ignored) : -1;
+    *is_same = found > 0 && query_number(query, 0) == 1;
+    *is_complete = found > 0 && query_number(query, 1) == 1;
+    query_close(query);
+    database_close(database);
+    return found > 0 ? 0 : -1;
+}
+
+static int sqlite_make(FILE *out, void *user, struct error *error)
+{
+    const struct making *making = user;
+    return deliver_copy(out, making->publication->draft, error);
+}
+
+static int text_make(FILE *out, void *user, struct error *error)
+{
+    (void)error;
+    const struct making *making = user;
+    text_write(making->report, making->publication->config, false, out);
+    return 0;
+}
+
+static int pdf_make(FILE *out, void *user, struct error *error)
+{
+    const struct making *making = user;
+    return pdf_write(making->report, making->publication->config, out, error);
+}
+
+/* In the order in which they would be missed, should time run out. */
+static const struct format {
+    const char *ending;
+    deliver_maker *make;
+} formats[] = {{"sqlite", sqlite_make}, {"txt", text_make}, {"pdf", pdf_make}};
+
+/* A partial report replaces only an earlier partial one of the same job. */
+static bool may_replace(const struct making *making, struct error *error)
+{
+    char path[PATH_MAX + 8];
+    bool is_same, is_complete;
+    snprintf(path, sizeof path, "%s.sqlite", making->base);
+    published_check(path, making->publication->facts->of[FACT_KEY], &is_same, &is_complete);
+    for (size_t i = 0; i < COUNT(formats) && !(is_same && !is_complete); i++) {
+        snprintf(path, sizeof path, "%s.%s", making->base, formats[i].ending);
+        if (faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) == 0) {
+            error_set(error, "%s, so %s was not replaced", making->publication->problem.text, path);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Returns whether all that the site asks for were written. */
+static bool files_write(struct making *making)
+{
+    struct publication *publication = making->publication;
+    const struct facts *facts = publication->facts;
+    const char *key = facts->of[FACT_ARRAY_TASK] ? "array_formats" : "formats";
+    struct error error;
+    bool all = true;
+    for (const struct format *format = formats; format < formats + COUNT(formats); format++) {
+        char path[PATH_MAX + 8];
+        if (!facts->of[FACT_BASE] &&
+            !config_lists(publication->config, "output", key, format->ending))
+            continue;
+        snprintf(path, sizeof path, "%s.%s", making->base, format->ending);
+        bool can = making->report || format->make == sqlite_make;
+        if (can && deliver(AT_FDCWD, path, 0666, format->make, making, &error) == 0) {
+            char before[sizeof making->endings];
+            memcpy(before, making->endings, sizeof before);
+            snprintf(making->endings, sizeof making->endings, ".%s%s%.20s", format->ending,
+                     before[0] ? ", " : "", before);
+        } else {
+            all = false;
+            if (can)
+                problem_note(publication, &error);
+        }
+    }
+    if (making->endings[0])
+        snprintf(publication->files, sizeof publication->files, "%s%s", making->base,
+                 making->endings);
+    return all;
+}
+
+static struct rules *rules_choose(struct publication *publication)
+{
+    struct error error;
+    struct rules *rules = rules_open(publication->config, &error);
+    if (rules)
+        return rules;
+    problem_note(publication, &error);
+    return rules_open(NULL, &error);
+}
+
+static bool report_deliver(struct making *making, bool is_complete)
+{
+    struct publication *publication = making->publication;
+    const struct facts *facts = publication->facts;
+    struct error error;
+    struct rules *rules = rules_choose(publication);
+    making->report = rules ? report_create(publication->draft, rules, &error) : NULL;
+    if (rules && !making->report)
+        problem_note(publication, &error);
+    if (making->report && publication->summary) {
+        text_write_brief(making->report, publication->summary);
+        fflush(publication->summary);
+    }
+
+    bool written = false;
+    if (is_complete || may_replace(making, &error))
+        written = files_write(making);
+    else
+        publication->problem = error;
+    const char *archive = config_text(publication->config, "output", "archive");
+    if (archive && archive[0] && !fact_is(facts, FACT_KIND, "run") &&
+        deliver_to_archive(archive, facts, publication->draft, &error) != 0)
+        problem_note(publication, &error);
+    report_close(making->report);
+    rules_close(rules);
+    return written;
+}
+
+void publish(struct publication *publication)
+{
+    const struct facts *facts = publication->facts;
+    struct making making = {.publication = publication};
+    if (facts->of[FACT_BASE])
+        snprintf(making.base, sizeof making.base, "%s", facts->of[FACT_BASE]);
+    else
+        snprintf(making.base, sizeof making.base, "%s/profit-%s", facts->of[FACT_FOLDER],
+                 facts->of[FACT_ID]);
+
+    struct error error;
+    struct merge_result merged = {0};
+    struct merge_job job = {.wait_s = publication->wait_s, .lost_step = publication->lost_step};
+    mode_t mask = umask((mode_t)fmax(fact_number(facts, FACT_UMASK), 0));
+    publication->parts_kept = true;
+    if (facts_merge(facts, publication->spool, job, publication->draft, &merged, &error) != 0) {
+        problem_note(publication, &error);
+    } else if (!merged.complete && merged.empty) {
+        error_set(&error, "nothing was recorded: %s", merged.problem);
+        problem_note(publication, &error);
+        publication->parts_kept = false;
+    } else {
+        if (!merged.complete) {
+            error_set(&error, "%s", merged.problem);
+            problem_note(publication, &error);
+        }
+        publication->parts_kept = !report_deliver(&making, merged.complete) || !merged.complete;
+        publication->is_whole = merged.complete;
+    }
+    umask(mask);
+    if (!publication->parts_kept)
+        spool_remove(publication->spool);
+}
+
+void publication_tell(const struct publication *publication, FILE *out)
+{
+    char line[2 * PATH_MAX], retry[128] = "";
+    const char *problem = publication->problem.text;
+    if (publication->parts_kept && (publication->is_whole || !publication->files[0]))
+        snprintf(retry, sizeof retry, "; `profit report %s` shows what was measured",
+                 publication->facts->of[FACT_ID]);
+    if (publication->files[0])
+        snprintf(line, sizeof line, "wrote %s%s%s%s", publication->files,
+                 problem[0] ? "; but " : "", problem, retry);
+    else
+        snprintf(line, sizeof line, "no report was written: %s%s", problem, retry);
+    fprintf(out, "profit: %s\n", plain_copy(line, sizeof line, line));
+}

@@ -1,0 +1,205 @@
+/* Asks scontrol, and reads its answer. */
+#include "cli/job/slurm.h"
+
+#include "cli/capture.h"
+#include "common/array.h"
+#include "common/units.h"
+#include "sampler/file.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static double size_read(const char *text)
+{
+    double bytes;
+    struct error ignored;
+    return units_parse_size(text, &bytes, &ignored) == 0 && bytes > 0 ? bytes : NAN;
+}
+
+static double time_read(const char *text)
+{
+    double seconds;
+    struct error ignored;
+    return text_number(text) >= 0 && units_parse_time(text, &seconds, &ignored) == 0 ? seconds
+                                                                                     : NAN;
+}
+
+static double positive_read(const char *text)
+{
+    return text_number(text) > 0 ? text_number(text) : NAN;
+}
+
+/* Like "gres/gpu:4096" or "gres:gpu:4096", in MiB. */
+static double gpu_memory_read(const char *text)
+{
+    const char *gpu = strstr(text, "gpu");
+    return gpu && gpu[3] ? positive_read(gpu + 4) * (1 << 20) : NAN;
+}
+
+/* Fields of the first component, as text where there is no `read`. */
+static const struct field {
+    const char *key;
+    enum fact fact;
+    double (*read)(const char *);
+} fields[] = {
+    {"JobId", FACT_JOB_ID, text_number},
+    {"Account", FACT_ACCOUNT, NULL},
+    {"QOS", FACT_QOS, NULL},
+    {"JobState", FACT_STATE, NULL},
+    {"Restarts", FACT_RESTARTS, text_number},
+    {"TimeLimit", FACT_TIME_LIMIT, time_read},
+    {"SubmitTime", FACT_SUBMIT_TIME, positive_read},
+    {"StartTime", FACT_START_TIME, positive_read},
+    {"Partition", FACT_PARTITION, NULL},
+    {"CPUs/Task", FACT_CPUS_PER_TASK, positive_read},
+    {"NtasksPerN:B:S:C", FACT_TASKS_PER_NODE, positive_read},
+    {"MinMemoryNode", FACT_MEMORY_PER_NODE, size_read},
+    {"MinMemoryCPU", FACT_MEMORY_PER_CPU, size_read},
+    {"MemPerTres", FACT_MEMORY_PER_GPU, gpu_memory_read},
+};
+
+static void fact_add(struct facts *facts, enum fact fact, double more)
+{
+    fact_set_number(facts, fact, fmax(fact_number(facts, fact), 0) + more);
+}
+
+static void first_field_take(struct slurm_view *view, const char *key, char *value)
+{
+    struct facts *facts = &view->facts;
+    for (const struct field *field = fields; field < fields + COUNT(fields); field++) {
+        if (strcmp(key, field->key) != 0 || facts->of[field->fact])
+            continue;
+        if (field->read)
+            fact_set_number(facts, field->fact, field->read(value));
+        else if (strcmp(value, "(null)") != 0)
+            fact_set(facts, field->fact, value);
+    }
+    if (!strcmp(key, "UserId"))
+        fact_set(facts, FACT_USER, strsep(&value, "("));
+    else if (!strcmp(key, "Reason"))
+        snprintf(view->reason, sizeof view->reason, "%s", value);
+    else if (!strcmp(key, "EndTime"))
+        view->end_time = positive_read(value);
+    else if (!strcmp(key, "PreemptTime"))
+        view->preempted = text_number(value) > 0;
+    else if (!strcmp(key, "OverSubscribe"))
+        fact_set_number(facts, FACT_EXCLUSIVE, !strcmp(value, "NO"));
+    /* Newer releases say it outright, after that. */
+    else if (!strcmp(key, "Exclusive"))
+        fact_set_number(facts, FACT_EXCLUSIVE, !strcmp(value, "NODE") || !strcmp(value, "TOPO"));
+}
+
+/* Like "gpu:a100:2(IDX:0-1),shard:4" or "gpu(IDX:0,2)". */
+static double gpus_count(char *text)
+{
+    double count = 0;
+    for (char *gpu = strstr(text, "gpu"); gpu; gpu = strstr(gpu + 1, "gpu")) {
+        if ((gpu != text && gpu[-1] != ',') || !gpu[3] || !strchr(":(", gpu[3]))
+            continue;
+        char *end = gpu + strcspn(gpu, "(,"), *last = memrchr(gpu, ':', (size_t)(end - gpu));
+        cpu_set_t indices;
+        cpus_parse(strncmp(end, "(IDX:", 5) ? "" : end + 5, &indices);
+        count += CPU_COUNT(&indices) ? CPU_COUNT(&indices)
+                 : last              ? fmax(text_number(last + 1), 0)
+                                     : 0;
+    }
+    return count;
+}
+
+/* "Nodes=n[1-2] CPU_IDs=0-3 Mem=4000 GRES=gpu:1(IDX:0)" */
+static void nodes_take(struct facts *facts, char *line)
+{
+    char *ids = strstr(line, " CPU_IDs="), *memory = strstr(line, " Mem=");
+    char *gres = strstr(line, " GRES=");
+    if (!ids || !memory)
+        return;
+    cpu_set_t cpus;
+    cpus_parse(ids + strlen(" CPU_IDs="), &cpus);
+    const char *list = strsep(&line, " ") + strlen("Nodes=");
+    facts_add_nodes(facts, list, CPU_COUNT(&cpus),
+                    text_number(memory + strlen(" Mem=")) * (1 << 20),
+                    gres ? gpus_count(gres + strlen(" GRES=")) : NAN);
+    char *joined;
+    const char *before = facts->of[FACT_NODE_LIST];
+    if (asprintf(&joined, "%s%s%s", before ? before : "", before ? "," : "", list) >= 0) {
+        fact_set(facts, FACT_NODE_LIST, joined);
+        free(joined);
+    }
+}
+
+static void words_take(struct slurm_view *view, char *line, int component)
+{
+    for (char *word; (word = strsep(&line, " "));) {
+        const char *key = strsep(&word, "=");
+        if (!word)
+            continue;
+        if (!strcmp(key, "NumCPUs"))
+            fact_add(&view->facts, FACT_CPUS, text_number(word));
+        else if (!strcmp(key, "NumTasks"))
+            fact_add(&view->facts, FACT_TASKS, positive_read(word));
+        else if (!strcmp(key, "TRES") || !strcmp(key, "AllocTRES")) {
+            const char *gpus = strstr(word, "gres/gpu=");
+            fact_add(&view->facts, FACT_GPUS, gpus ? text_number(gpus + strlen("gres/gpu=")) : NAN);
+        } else if (component == 0)
+            first_field_take(view, key, word);
+    }
+}
+
+/* These hold the user's own text, which is neither stored nor searched for fields. */
+static bool is_free_text(const char *line)
+{
+    static const char *const starts[] = {
+        "Command=", "WorkDir=", "Std", "Comment=", "Extra=", "AdminComment=", "SubmitLine="};
+    for (size_t i = 0; i < COUNT(starts); i++)
+        if (strncmp(line, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
+void slurm_parse(struct slurm_view *view, char *text)
+{
+    int component = -1;
+    view->end_time = NAN;
+    for (char *line; (line = strsep(&text, "\n"));) {
+        char *name = strncmp(line, "JobId=", 6) ? NULL : strstr(line, " JobName=");
+        if (name) {
+            *name = '\0';
+            if (++component == 0)
+                fact_set(&view->facts, FACT_NAME, name + strlen(" JobName="));
+        } else if (line[0] != ' ' || component < 0) {
+            continue;
+        }
+        line += strspn(line, " ");
+        if (strncmp(line, "Nodes=", 6) == 0)
+            nodes_take(&view->facts, line);
+        else if (!is_free_text(line))
+            words_take(view, line, component);
+    }
+    if (component > 0)
+        fact_set(&view->facts, FACT_HETEROGENEOUS, "1");
+}
+
+int slurm_ask(struct slurm_view *view, const char *id, double patience_s, struct error *error)
+{
+    char job[32];
+    snprintf(job, sizeof job, "%.*s", (int)strspn(id, "0123456789_"), id);
+    view->end_time = NAN;
+    if (!job[0])
+        return error_set(error, "'%s' is not a job of Slurm's", id);
+    setenv("SLURM_TIME_FORMAT", "%s", 1);
+    setenv("SLURM_BITSTR_LEN", "0", 1);
+    unsetenv("SLURM_JSON");
+    unsetenv("SLURM_YAML");
+    const char *program = access(PROFIT_SCONTROL, X_OK) == 0 ? PROFIT_SCONTROL : "scontrol";
+    char *text = capture_run((const char *[]){program, "--details", "show", "job", job, NULL},
+                             patience_s, error);
+    view->forgotten = !text && strstr(error->text, "Invalid job id");
+    if (!text)
+        return -1;
+    slurm_parse(view, text);
+    free(text);
+    return 0;
+}

@@ -1,0 +1,25 @@
+/* Learns about a job from its environment and from scontrol, without linking Slurm. */
+#pragma once
+
+#include "cli/job/facts.h"
+
+void slurm_read_environment(struct facts *facts);
+
+/* What the controller says of a job. Starts zeroed; the caller frees its facts. */
+struct slurm_view {
+    struct facts facts; /* its state is the controller's word, such as COMPLETING */
+    char reason[64];
+    double end_time;
+    bool preempted;
+    bool forgotten; /* the controller answered, and no longer knows the job */
+};
+
+/* `id` is like 1234, 1234_7 or 1234.r1. This is profit's only call to the controller. */
+int slurm_ask(struct slurm_view *view, const char *id, double patience_s, struct error *error);
+
+/* The same from the text of `scontrol --details show job`, which is overwritten. */
+void slurm_parse(struct slurm_view *view, char *text);
+
+/* Adds to `facts` what `view` says, if that is of the same job, with the state in which the job
+ * ended or is. `status` is the wait status of its script or command, or -1 if that is not known. */
+void slurm_apply(struct facts *facts, const struct slurm_view *view, int status);

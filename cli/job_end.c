@@ -1,0 +1,143 @@
+/* `profit job-end`, for the plugin: makes the report of a job that has just ended. The plugin kills
+ * it at its deadline, and tells the user unless it has answered. */
+#include "cli/cli.h"
+#include "cli/job/publish.h"
+#include "cli/job/slurm.h"
+#include "cli/job/spool.h"
+#include "launch/clock.h"
+#include "launch/options.h"
+#include "launch/spawn.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+enum {
+    ARG_CONFIG = 1,
+    ARG_ASKED,
+    ARG_SPOOL,
+    ARG_ID,
+    ARG_FAULT,
+    ARG_NUMBERS,
+    ARGS
+};
+
+static const double LIMIT_MARGIN_S = 0.3;
+/* The controller looks at time limits this often. A job that is still running after that has been
+ * allowed to run over. */
+static const double LIMIT_CHECK_S = 35;
+
+struct ending {
+    const char *spool, *id, *fault;
+    bool is_batch;
+    int status;
+    double start_s, end_s, deadline_s;
+    struct facts facts;
+    struct slurm_view view;
+};
+
+/* Time spent here counts towards the limit, and must not turn COMPLETED into TIMEOUT. */
+static void deadline_tighten(struct ending *ending)
+{
+    double left_s = ending->view.end_time - clock_wall_s();
+    if (!ending->is_batch || !fact_is(&ending->view.facts, FACT_STATE, "RUNNING") ||
+        !(left_s > -LIMIT_CHECK_S) ||
+        clock_steady_s() + left_s - LIMIT_MARGIN_S > ending->deadline_s)
+        return;
+    /* Enough to save what is known, for `profit report` to go on from. */
+    left_s = fmax(left_s - LIMIT_MARGIN_S, 0.02);
+    ending->deadline_s = clock_steady_s() + left_s;
+    sigset_t alarm;
+    sigemptyset(&alarm);
+    sigaddset(&alarm, SIGALRM);
+    signal(SIGALRM, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &alarm, NULL);
+    struct timeval left = {(time_t)left_s, (suseconds_t)(fmod(left_s, 1) * 1e6)};
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = left}, NULL);
+}
+
+static void facts_complete(struct ending *ending)
+{
+    struct facts *facts = &ending->facts;
+    if (!fact_is(facts, FACT_KIND, "batch"))
+        slurm_read_environment(facts);
+    facts_move_start(facts, ending->start_s - fact_number(facts, FACT_START_STEADY));
+    fact_set_number(facts, FACT_END_STEADY, ending->end_s);
+    slurm_apply(facts, &ending->view, ending->status);
+    const char *step = getenv("SLURM_STEP_ID");
+    if (fact_is(facts, FACT_KIND, "step") && step) {
+        /* Several sruns of one job may each ask for a report. */
+        char id[128];
+        snprintf(id, sizeof id, "%s.%s", facts->of[FACT_ID], step);
+        fact_set(facts, FACT_ID, id);
+        fact_clear(facts, FACT_NODES);
+    }
+    struct error ignored;
+    facts_save(facts, ending->spool, &ignored);
+}
+
+static int ending_report(struct ending *ending, struct publication *publication,
+                         struct error *error)
+{
+    struct error unanswered;
+    double patience_s = fmin((ending->deadline_s - clock_steady_s()) / 2, 4);
+    slurm_ask(&ending->view, ending->id, patience_s, &unanswered);
+    deadline_tighten(ending);
+    if (facts_load(&ending->facts, ending->spool, error) != 0)
+        return error_set(error, "no report was written: %s", error->text);
+    facts_complete(ending);
+
+    /* Steps that Slurm has signalled are still ending. Others will not, until this has. */
+    bool was_stopped = !fact_is(&ending->view.facts, FACT_STATE, "RUNNING");
+    publication->wait_s = fmin(was_stopped ? 4 : 1.5, (ending->deadline_s - clock_steady_s()) / 2);
+    publication->lost_step = ending->fault[0] ? "batch" : NULL;
+    if (ending->fault[0] && !publication->problem.text[0])
+        error_set(&publication->problem, "%s", ending->fault);
+    publish(publication);
+    publication_tell(publication, stderr);
+    return 0;
+}
+
+int job_end_command(int argc, char **argv, struct error *error)
+{
+    if (argc != ARGS) {
+        error_set(error, "job-end is for the Slurm plugin");
+        return EXIT_USAGE;
+    }
+    fcntl(SPAWN_LIFELINE_FD, F_SETFD, FD_CLOEXEC);
+    char *numbers = argv[ARG_NUMBERS];
+    struct ending ending = {.spool = argv[ARG_SPOOL], .id = argv[ARG_ID], .fault = argv[ARG_FAULT]};
+    ending.is_batch = strtol(numbers, &numbers, 10);
+    ending.status = (int)strtol(numbers, &numbers, 10);
+    ending.start_s = strtod(numbers, &numbers);
+    ending.end_s = strtod(numbers, &numbers);
+    ending.deadline_s = strtod(numbers, NULL);
+
+    struct publication publication = {
+        .spool = ending.spool, .facts = &ending.facts, .summary = stderr};
+    option_use_config(argv[ARG_CONFIG]);
+    struct config *config = config_open(NULL, &publication.problem);
+    publication.config = config;
+    bool is_wanted = !strcmp(argv[ARG_ASKED], "asked") ||
+                     ending.end_s - ending.start_s >= config_number(config, "output", "min_length");
+    int status = 0;
+    if (ending.id[0] && is_wanted)
+        status = ending_report(&ending, &publication, error);
+    else
+        spool_remove(ending.spool);
+    /* salloc --no-shell leaves at once, and nothing of ours is there when its job ends. */
+    if (!ending.id[0] && ending.status == 0)
+        status = error_set(error, "no report, as the job outlives this command; give "
+                                  "--profit-report to its sruns");
+    if (publication.draft[0])
+        unlink(publication.draft);
+    dprintf(SPAWN_LIFELINE_FD, "done");
+    facts_free(&ending.facts);
+    facts_free(&ending.view.facts);
+    config_close(config);
+    return status == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,26 @@
+/* Runs `profit job-start` and `profit job-end`, as the user and with a deadline. */
+#pragma once
+
+#include "launch/spawn.h"
+
+#include <limits.h>
+
+/* Makes the job's spool folder, and writes its path. Returns false, having told the user why if
+ * they asked for a report, when there is none. `output` names the job's standard output, or is
+ * NULL to go by this process's. */
+bool job_start(const char *kind, const char *output, char *const *environment,
+               char spool[PATH_MAX]);
+
+struct job_end {
+    const char *spool;
+    const char *id;                  /* as reports name it, or empty if the job never started */
+    int status;                      /* a wait status, or -1 */
+    const char *fault;               /* of the batch step's sampler, or empty */
+    double start_s, end_s;           /* on the steady clock */
+    double left_s;                   /* until the time limit, or NAN */
+    const struct identity *identity; /* for a batch job, which root ends */
+    char *const *environment;
+};
+
+/* Makes the report. */
+void job_end(const struct job_end *end);

@@ -1,0 +1,228 @@
+#include "spank/node.h"
+
+#include "launch/clock.h"
+#include "launch/options.h"
+#include "launch/step.h"
+#include "spank/job.h"
+#include "spank/settings.h"
+
+#include <fcntl.h>
+#include <glob.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The step ids that Slurm reserves, which spank.h leaves out. */
+#define STEP_INTERACTIVE 0xfffffffaU
+#define STEP_BATCH 0xfffffffbU
+#define STEP_EXTERN 0xfffffffcU
+
+static struct {
+    struct step_link link; /* its `shared` is NULL where the step is not measured */
+    uint32_t id;
+    int ended, status;
+    double end_s;
+    char fault[256];
+} step;
+
+static const char *variable(spank_t spank, const char *name, char *value, int size)
+{
+    if (spank_getenv(spank, name, value, size) != ESPANK_SUCCESS)
+        value[0] = '\0';
+    return value;
+}
+
+static bool has_variable(spank_t spank, const char *name)
+{
+    char value[PATH_MAX];
+    return variable(spank, name, value, sizeof value)[0];
+}
+
+/* Lustre shows these to root alone. They are the node's, and hold nothing of any user's. */
+static void lustre_hand_over(void)
+{
+    glob_t found = {0};
+    int fds[MESSAGE_FDS_MOST], count = 0;
+    if (glob("/sys/kernel/debug/lustre/llite/*/stats", 0, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc && count < MESSAGE_FDS_MOST; i++)
+            count += (fds[count] = open(found.gl_pathv[i], O_RDONLY | O_CLOEXEC)) >= 0;
+    globfree(&found);
+    message_send(step.link.inbox, &(struct message){.type = MESSAGE_HANDED}, fds, count);
+    while (count > 0)
+        close(fds[--count]);
+}
+
+void node_prepare(spank_t spank)
+{
+    uint32_t tasks = 1;
+    if (spank_get_item(spank, S_JOB_STEPID, &step.id) != ESPANK_SUCCESS || step.id == STEP_EXTERN)
+        return;
+    settings_complete(spank);
+    if (step.id == STEP_BATCH) {
+        /* A job that was submitted from inside another has that one's. */
+        spank_unsetenv(spank, SPOOL_VARIABLE);
+        spank_unsetenv(spank, BATCH_NODE_VARIABLE);
+        if (!settings_wanted())
+            return;
+    } else {
+        if (settings.given[OPTION_NO_REPORT] || !has_variable(spank, SPOOL_VARIABLE))
+            return;
+        spank_get_item(spank, S_JOB_LOCAL_TASK_COUNT, &tasks);
+    }
+    step.status = -1;
+    if (step_prepare(&step.link, (int)tasks) == 0 && settings.hand_lustre)
+        lustre_hand_over();
+}
+
+static char **environment_get(spank_t spank)
+{
+    static char *none[] = {NULL};
+    char **environment;
+    return spank_get_item(spank, S_JOB_ENV, &environment) == ESPANK_SUCCESS ? environment : none;
+}
+
+/* Tells the job's sruns where its spool is; or that it has none, so that they do not try again. */
+static bool batch_start(spank_t spank, const char *node)
+{
+    char spool[PATH_MAX];
+    bool started = job_start("batch", NULL, environment_get(spank), spool);
+    spank_setenv(spank, SPOOL_VARIABLE, started ? spool : "", 1);
+    if (started) {
+        spank_setenv(spank, BATCH_NODE_VARIABLE, node, 1);
+        memcpy(step.link.shared->spool, spool, sizeof spool);
+    }
+    return started;
+}
+
+static void sampler_start(spank_t spank, const char *node)
+{
+    char spool[PATH_MAX], name[16];
+    uint64_t memory_mib = 0;
+    spank_get_item(spank, S_JOB_ALLOC_MEM, &memory_mib);
+    snprintf(name, sizeof name, "%u", step.id);
+    struct step_options options = {
+        .spool = variable(spank, SPOOL_VARIABLE, spool, sizeof spool),
+        .node = node,
+        .step = step.id == STEP_BATCH         ? "batch"
+                : step.id == STEP_INTERACTIVE ? "interactive"
+                                              : name,
+        .config = settings.config,
+        .interval = settings.values[OPTION_INTERVAL],
+        .events = settings.values[OPTION_EVENTS],
+        .memory_limit_bytes = memory_mib < 1ULL << 40 ? (double)memory_mib * (1 << 20) : 0,
+    };
+    step_start_sampler(&step.link, &options, environment_get(spank));
+}
+
+static bool binds_gpus(spank_t spank)
+{
+    static const char *const signs[] = {"SLURMD_TRES_BIND", "SLURM_TRES_BIND", "SLURM_GPU_BIND",
+                                        "SLURM_GPUS_PER_TASK", "SLURM_NTASKS_PER_GPU"};
+    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
+        if (has_variable(spank, signs[i]))
+            return step.link.tasks > 1;
+    return false;
+}
+
+void node_start_task(spank_t spank)
+{
+    int local = 0, argc = 0;
+    uint32_t task = 0;
+    char **argv = NULL, node[NAME_MAX], visible[1024];
+    if (!step.link.shared || spank_get_item(spank, S_TASK_ID, &local) != ESPANK_SUCCESS)
+        return;
+    variable(spank, "SLURMD_NODENAME", node, sizeof node);
+    if (step.id == STEP_BATCH && !batch_start(spank, node))
+        return;
+    if (local == 0)
+        sampler_start(spank, node);
+    if (variable(spank, "CUDA_VISIBLE_DEVICES", visible, sizeof visible)[0] && binds_gpus(spank))
+        step_cover_gpus(&step.link, local, visible, environment_get(spank));
+    spank_get_item(spank, S_TASK_GLOBAL_ID, &task);
+    spank_get_item(spank, S_JOB_ARGV, &argc, &argv);
+    step_announce_task(&step.link, local, (int)task, argc > 0 && argv[0] ? argv[0] : "");
+}
+
+void node_end_task(spank_t spank)
+{
+    int local = -1;
+    pid_t pid = 0;
+    if (!step.link.shared)
+        return;
+    spank_get_item(spank, S_TASK_ID, &local);
+    spank_get_item(spank, S_TASK_PID, &pid);
+    spank_get_item(spank, S_TASK_EXIT_STATUS, &step.status);
+    step.end_s = clock_steady_s();
+    bool is_last = ++step.ended == step.link.tasks;
+    step_report_reaped(&step.link, local, pid, step.status, is_last);
+    if (is_last)
+        step_await_sampler(&step.link, step.fault, sizeof step.fault);
+}
+
+static void id_format(spank_t spank, char *id, size_t size)
+{
+    uint32_t job = 0, array = 0, index = 0, restarts = 0;
+    spank_get_item(spank, S_JOB_ID, &job);
+    spank_get_item(spank, S_JOB_ARRAY_ID, &array);
+    spank_get_item(spank, S_JOB_ARRAY_TASK_ID, &index);
+    spank_get_item(spank, S_SLURM_RESTART_COUNT, &restarts);
+    bool is_array = array && array < 0xfffffffeU && index < 0xfffffffeU;
+    int length =
+        is_array ? snprintf(id, size, "%u_%u", array, index) : snprintf(id, size, "%u", job);
+    if (restarts)
+        snprintf(id + length, size - (size_t)length, ".r%u", restarts);
+}
+
+/* Nothing of the job's environment goes to a program that runs outside the job's limits. */
+static void environment_pick(char **picked, size_t most)
+{
+    static const char *const kept[] = {
+        "PATH=", "SLURM_CONF=", "SLURM_CONF_SERVER=", "TZ=", "LD_LIBRARY_PATH="};
+    size_t count = 0;
+    for (char **entry = environ; *entry && count + 1 < most; entry++)
+        for (size_t i = 0; i < sizeof kept / sizeof *kept; i++)
+            if (strncmp(*entry, kept[i], strlen(kept[i])) == 0)
+                picked[count++] = *entry;
+    picked[count] = NULL;
+}
+
+static void batch_end(spank_t spank, const char *spool, double start_s)
+{
+    struct identity user = {0};
+    if (spank_get_item(spank, S_JOB_UID, &user.uid) != ESPANK_SUCCESS ||
+        spank_get_item(spank, S_JOB_GID, &user.gid) != ESPANK_SUCCESS ||
+        spank_get_item(spank, S_JOB_SUPPLEMENTARY_GIDS, &user.groups, &user.group_count) !=
+            ESPANK_SUCCESS)
+        return;
+    char id[40], limit[24], *environment[8];
+    id_format(spank, id, sizeof id);
+    environment_pick(environment, sizeof environment / sizeof *environment);
+    /* From Slurm 23.02. A job that changes it can only shorten the wait for its own report. */
+    variable(spank, "SLURM_JOB_END_TIME", limit, sizeof limit);
+    job_end(&(struct job_end){
+        .spool = spool,
+        .id = id,
+        .status = step.status,
+        .fault = step.fault,
+        .start_s = start_s,
+        .end_s = step.end_s ? step.end_s : clock_steady_s(),
+        .left_s = limit[0] ? (double)strtoll(limit, NULL, 10) - clock_wall_s() : NAN,
+        .identity = &user,
+        .environment = environment,
+    });
+}
+
+void node_finish(spank_t spank)
+{
+    char spool[PATH_MAX];
+    double start_s = step.link.start_s;
+    if (!step.link.shared)
+        return;
+    snprintf(spool, sizeof spool, "%.*s", PATH_MAX - 1, step.link.shared->spool);
+    step_close(&step.link);
+    if (spool[0])
+        batch_end(spank, spool, start_s);
+}
