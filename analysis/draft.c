@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void *draft_own(struct draft *draft, void *memory)
 {
@@ -18,7 +19,7 @@ static void *draft_own(struct draft *draft, void *memory)
 
 void *draft_allocate(struct draft *draft, size_t count, size_t size)
 {
-    return draft_own(draft, calloc(count + 1, size));
+    return draft_own(draft, calloc(count ? count : 1, size));
 }
 
 const char *draft_text(struct draft *draft, const char *format, ...)
@@ -30,6 +31,17 @@ const char *draft_text(struct draft *draft, const char *format, ...)
         text = NULL;
     va_end(arguments);
     return draft_own(draft, text) ? text : "";
+}
+
+const char *draft_join(struct draft *draft, const char *const *words, size_t count)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += strlen(words[i]) + 1;
+    char *text = draft_allocate(draft, size, 1), *end = text;
+    for (size_t i = 0; text && i < count; i++)
+        end = stpcpy(stpcpy(end, i ? " " : ""), words[i]);
+    return text ? text : "";
 }
 
 struct value draft_keep(struct draft *draft, struct value value)
@@ -55,11 +67,14 @@ struct value *draft_table(struct draft *draft, struct digest_table table)
 {
     size_t count = table.table.row_count * table.table.column_count;
     struct value *cells = draft_allocate(draft, count, sizeof *cells);
+    struct term *terms = draft_allocate(draft, table.table.column_count, sizeof *terms);
     draft->failed |= draft->digest.table_count == COUNT(draft->tables);
-    if (!cells || draft->failed)
+    if (!cells || !terms || draft->failed)
         return NULL;
     for (size_t i = 0; i < count; i++)
         cells[i] = NUMBER(NAN);
+    table.table.columns =
+        memcpy(terms, table.table.columns, table.table.column_count * sizeof *terms);
     table.table.cells = cells;
     draft->tables[draft->digest.table_count++] = table;
     return cells;

@@ -9,7 +9,7 @@
 /* Starts zeroed. */
 struct draft {
     struct digest digest;
-    struct digest_table tables[8];
+    struct digest_table tables[12];
     struct figure figures[24];
     const char *suggestions[8];
     void **owned;
@@ -17,6 +17,10 @@ struct draft {
     bool failed;
 };
 
+#define TERM(key, text, measure)                                                                   \
+    {                                                                                              \
+        .name = (key), .label = (text), .unit = (measure)                                          \
+    }
 #define NUMBER(number) ((struct value){(number), NULL})
 #define TEXT(text) ((struct value){NAN, (text)})
 
@@ -25,6 +29,9 @@ void *draft_allocate(struct draft *draft, size_t count, size_t size);
 const char *draft_text(struct draft *draft, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* `words`, between spaces. */
+const char *draft_join(struct draft *draft, const char *const *words, size_t count);
+
 /* `value`, with its text copied. */
 struct value draft_keep(struct draft *draft, struct value value);
 
@@ -32,7 +39,8 @@ void draft_figure(struct draft *draft, const char *name, const char *label, cons
                   struct value value);
 void draft_suggest(struct draft *draft, const char *option);
 
-/* Adds `table` with room for its rows, and returns the cells, all unknown. */
+/* Adds `table` with a copy of its terms and room for its rows, and returns the cells, all unknown.
+ */
 struct value *draft_table(struct draft *draft, struct digest_table table);
 
 const struct digest *draft_finish(struct draft *draft, struct error *error);

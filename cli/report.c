@@ -34,10 +34,9 @@ static int report_write(struct report *report, const struct config *config, stru
         status = json_write(report, output->file, error);
     else
         status = pdf_write(report, config, output->file, error);
-    return output_close(output, status, error);
+    return output_close(output, status < 0 ? -1 : report_check(report, error), error);
 }
 
-int report_command(int argc, char **argv, struct error *error);
 int report_command(int argc, char **argv, struct error *error)
 {
     struct output output;

@@ -23,7 +23,7 @@ static void scaling_plot(const struct page *page, const struct table *table)
         most = fmax(most, fmax(table_cell(table, row, "speedup").number,
                                table_cell(table, row, "ideal").number));
     fputc('\n', page->out);
-    page_wrapf(page, STYLE_DIM, "  ", "Speed-up by %s: # measured, | ideal",
+    page_wrapf(page, STYLE_DIM, "  ", "%s, and speed-up (# measured, | ideal)",
                table->columns[table_column(table, "size")].label);
     for (size_t row = 0; row < table->row_count; row++) {
         double speedup = table_cell(table, row, "speedup").number;

@@ -14,3 +14,6 @@ void text_write_brief(struct report *report, FILE *out);
 
 /* A summary of many jobs, or a comparison. */
 void text_write_digest(const struct digest *digest, bool colour, FILE *out);
+
+/* One screen for a running job: bars, trend lines and the findings so far. */
+void text_write_live(struct report *report, bool colour, FILE *out);
