@@ -1,16 +1,23 @@
 #include "pdf/pdf.h"
 
-#include "pdf/document.h"
+#include "pdf/parts/parts.h"
 
 int pdf_write(struct report *report, const struct config *config, FILE *out, struct error *error)
 {
     struct document document;
     if (document_open(&document, config, error) != 0)
         return -1;
-    const char *name = report_text(report, "job.name");
-    struct phrase title = phrase("Job %s", report_text(report, "job.id"));
-    document_section(&document, title.text, name);
-    document_paragraph(&document, STYLE_BODY, report_verdict(report));
+    first_page_draw(&document, report);
+    account_draw(&document, report);
+    nodes_draw(&document, report);
+    timelines_draw(&document, report);
+    gpus_draw(&document, report);
+    placement_draw(&document, report);
+    counters_draw(&document, report);
+    key_draw(&document, report);
+
+    const char *id = report_text(report, "job.id"), *name = report_text(report, "job.name");
+    struct phrase title = phrase("Job %s%s%s", id ? id : "", name ? ": " : "", name ? name : "");
     return document_finish(&document, title.text, out, error);
 }
 
@@ -28,15 +35,4 @@ int pdf_check_fonts(const struct config *config, struct error *error)
         snprintf(fonts.paths[FACE_REGULAR], PATH_MAX, "%s", fonts.paths[FACE_FALLBACK]);
     }
     return 0;
-}
-
-int pdf_write_digest(const struct digest *digest, const struct config *config, FILE *out,
-                     struct error *error)
-{
-    struct document document;
-    if (document_open(&document, config, error) != 0)
-        return -1;
-    document_section(&document, digest->title, NULL);
-    document_paragraph(&document, STYLE_BODY, digest->verdict);
-    return document_finish(&document, digest->title, out, error);
 }

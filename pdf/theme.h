@@ -36,3 +36,6 @@ enum {
 #define PEN_RULE ((struct pen){RULE, 0.5, SOLID})
 #define PEN_GRID ((struct pen){TRACK, 0.5, SOLID})
 #define PEN_LIMIT ((struct pen){VERMILION, 0.9, DASHED})
+
+#define NODE_WIDE_MARK "†"
+#define NODE_WIDE_NOTE "For the whole node: other jobs on it count too."

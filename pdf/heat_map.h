@@ -1,0 +1,8 @@
+/* A series as a grid of shades: time across, and its lines from top to bottom. */
+#pragma once
+
+#include "pdf/plot.h"
+
+/* Opens `plot`, of which the caller has set `title` and `x`. `noun` says what a line is. */
+void heat_map_draw(struct document *document, struct plot *plot, const struct series *series,
+                   const char *noun);
