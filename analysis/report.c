@@ -94,8 +94,9 @@ static struct report *report_analyse(struct database *database, const char *path
         return NULL;
     }
     report->database = database;
-    if (database_exec(database, "BEGIN", error) < 0 || figures_compute(report, error) < 0 ||
-        report_judge(report, error) < 0 || (store && stored_write(report, error) < 0) ||
+    if (database_exec(database, "PRAGMA temp_store = MEMORY; BEGIN", error) < 0 ||
+        figures_compute(report, error) < 0 || report_judge(report, error) < 0 ||
+        (store && stored_write(report, error) < 0) ||
         database_exec(database, "COMMIT", error) < 0 || report_check(report, error) < 0) {
         error_set(error, "%s: %s", path, error->text);
         report_close(report);

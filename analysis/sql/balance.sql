@@ -23,7 +23,8 @@ CREATE UNIQUE INDEX temp._step_id ON _step (id);
 SELECT step_id, node_id, pid, CAST(max(rank) AS INTEGER) AS rank,
     max(end_s) - min(start_s) AS wall_s
 FROM thread
-WHERE rank IS NOT NULL AND step_id IN (SELECT id FROM _step WHERE NOT direct)
+WHERE EXISTS (SELECT 1 FROM _step WHERE mpi AND NOT direct) AND rank IS NOT NULL
+    AND step_id IN (SELECT id FROM _step WHERE NOT direct)
     AND program NOT IN ('srun', 'mpirun', 'mpiexec', 'orterun', 'prterun', 'orted', 'prted',
         'mpiexec.hydra', 'hydra_pmi_proxy', 'sh', 'bash', 'dash', 'zsh', 'csh', 'tcsh', 'time')
 GROUP BY step_id, node_id, pid;

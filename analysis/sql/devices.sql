@@ -50,6 +50,7 @@ SELECT
                     --: number | GPU | count | Its place among the job's GPUs on the node, in PCI order.
     d.label,        --: model | Model | text | The GPU's model.
     d.name,         --: uuid | UUID | text | The GPU's unique name.
+    d.address,      --: address | PCI address | text | Where the GPU sits in the node.
     d.type,         --: type
     avg(use),       --: use | GPU use | share | The share of the time in which a kernel ran on the GPU.
     max(use_max),   --: use_peak | Peak GPU use | share | The highest reading of GPU use.

@@ -10,6 +10,7 @@ SELECT
     partition,      --: partition | Partition | text | The queue in which the job ran.
     qos,            --: qos | Quality of service | text | Slurm's class of limits and priority for the job.
     kind,           --: kind | Started by | text | batch, srun, salloc, step (one srun of a larger job) or run (no Slurm).
+    slurm_job_id,   --: slurm_job_id | Job number | count | The number that Slurm gave the job, or this task of an array.
     array_job_id,   --: array_job_id | Array | count | The id of the job array that this is a task of.
     array_task_id,  --: array_task_id | Array task | count | The job's index in its array.
     restart_count,  --: restart_count | Restarts | count | How often the job had been requeued before this attempt.

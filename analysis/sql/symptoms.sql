@@ -11,10 +11,18 @@ FROM (
         AND (g.use_max < 0.01 OR NOT gpu.at_work))
 GROUP BY run ORDER BY 3 DESC LIMIT 1;
 
+-- Single threads are looked at on up to eight nodes: those where they waited most for a core.
+--- work _shown
+SELECT node_id, name, cores FROM nodes WHERE status IN ('measured', 'partial')
+ORDER BY round(run_wait_s / (cores * job.elapsed_s), 1) DESC, node_id LIMIT 8;
+
+--- work _shown_thread
+SELECT * FROM thread WHERE node_id IN (SELECT node_id FROM _shown) AND cpu_s > 0;
+
 --- work _node_threads
-SELECT node_id, max(cpu_s) AS top_s, total(end_s - start_s) / job.elapsed_s AS active
-FROM thread WHERE cpu_s + coalesce(run_wait_s, 0) >= 0.05 * (end_s - start_s) AND cpu_s > 0
-GROUP BY node_id;
+SELECT node_id, max(cpu_s) AS top_s, total(CASE WHEN cpu_s + coalesce(run_wait_s, 0)
+    >= 0.05 * (end_s - start_s) THEN end_s - start_s END) / job.elapsed_s AS active
+FROM _shown_thread GROUP BY node_id;
 
 --- figures cpu
 SELECT
@@ -160,11 +168,6 @@ SELECT
                     --: write_size_bytes | Mean write | bytes | Bytes for each write call.
 FROM _node_total;
 
--- Placement is shown for up to eight nodes: those whose threads waited most for a core.
---- work _shown
-SELECT node_id, name, cores FROM nodes WHERE status IN ('measured', 'partial')
-ORDER BY round(run_wait_s / (cores * job.elapsed_s), 1) DESC, node_id LIMIT 8;
-
 --- table topology
 SELECT
     n.name,         --: node
@@ -203,32 +206,30 @@ SELECT
     t.cpus_allowed, --: cpus_allowed | Allowed on | text | The hardware threads that it was bound to.
     t.cpus_allowed_count, --: cpus_allowed_count | Allowed | count | How many those are.
     t.remote_memory_share --: remote_memory_share | Remote memory | share | The share of its process's memory on NUMA nodes where none of it ran.
-FROM thread t CROSS JOIN _shown n ON n.node_id = t.node_id CROSS JOIN step s ON s.id = t.step_id
-WHERE t.node_id IN (SELECT node_id FROM _shown) AND t.cpu_s > 0
+FROM _shown_thread t CROSS JOIN node n ON n.id = t.node_id CROSS JOIN step s ON s.id = t.step_id
 ORDER BY t.cpu_s DESC LIMIT 4096;
-
---- work _busy
-SELECT t.rowid AS id, t.*, p.core, p.socket,
-    '[[' || replace(replace(cpus_seen, ',', '],['), '-', ',') || ']]' AS ranges
-FROM threads t LEFT JOIN topology p ON p.node = t.node AND p.cpu = t.cpu
-WHERE t.cpu_s + coalesce(t.run_wait_s, 0) >= 0.5 * (t.end_s - t.start_s)
-    AND t.cpu_s >= 0.01 * cpu.top_thread_s;
 
 --- run
 CREATE INDEX temp._topology_cpu ON topology (node, cpu);
 
+--- work _busy
+SELECT t.node, t.start_s, t.end_s, t.cpu_s, t.cpu_share, t.cpus_seen, t.remote_memory_share, p.core,
+    p.socket, t.cpu_share >= 0.4 AND t.cpus_allowed_count < a.cpus AS tied
+FROM threads t LEFT JOIN topology p ON p.node = t.node AND p.cpu = t.cpu
+LEFT JOIN (SELECT node, sum(allocated) AS cpus FROM topology GROUP BY node) a ON a.node = t.node
+WHERE t.cpu_s + coalesce(t.run_wait_s, 0) >= 0.5 * (t.end_s - t.start_s);
+
 --- figures placement
 SELECT
-    (SELECT total(cpu_s) FROM _busy a WHERE cpu_share >= 0.4 AND EXISTS (
-        SELECT 1 FROM _busy b WHERE b.node = a.node AND b.core = a.core AND b.id <> a.id
-            AND b.cpus_allowed_count < (SELECT count(*) FROM topology WHERE node = a.node AND allocated)
-            AND min(a.end_s, b.end_s) - max(a.start_s, b.start_s) > 0.5 * (a.end_s - a.start_s)))
-        / sum(cpu_s),
-                    --: crowded_share | Threads bound together | share | CPU time of busy threads that were bound to a core with another.
-    (SELECT total(cpu_s) FROM _busy a WHERE hardware.sockets > 1 AND EXISTS (
-        SELECT 1 FROM json_each(a.ranges) r JOIN topology p ON p.node = a.node AND p.cpu IN (
-            json_extract(r.value, '$[0]'), json_extract(r.value, '$[1]'))
-        WHERE p.socket <> a.socket) AND cpu_share < 0.9) / sum(cpu_s),
+    (SELECT total(max(0, min(end_s, taken_s) - start_s)) FROM (
+        SELECT start_s, end_s, max(end_s) OVER (PARTITION BY node, core ORDER BY start_s
+            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS taken_s
+        FROM _busy WHERE tied AND core IS NOT NULL)) / sum(end_s - start_s),
+                    --: crowded_share | Threads bound together | share | The share of the busy threads that were bound to a core which another already had.
+    (SELECT total(cpu_s) FROM _busy a WHERE hardware.sockets > 1 AND cpu_share < 0.9 AND EXISTS (
+        SELECT 1 FROM json_each('[' || replace(cpus_seen, '-', ',') || ']') seen
+        CROSS JOIN topology p ON p.node = a.node AND p.cpu = seen.value
+        WHERE p.socket <> a.socket)) / sum(cpu_s),
                     --: roaming_share | Roaming threads | share | CPU time of busy threads that were seen on more than one socket.
     sum(cpu_s * remote_memory_share) / sum(cpu_s * (remote_memory_share IS NOT NULL))
                     --: remote_memory_share | Remote memory | share | The share of the busy processes' memory on NUMA nodes where they did not run.

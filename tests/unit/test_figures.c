@@ -26,8 +26,8 @@
     "INSERT INTO energy_sample SELECT 9, i, 900 FROM counting;" GPU(1, 0.9, 40)
 #define COUNTERS                                                                                   \
     COUNTER(TOT_CYC, 1e12)                                                                         \
-    COUNTER(TOT_INS, 2e12) COUNTER(DP_OPS, 3.2e11) COUNTER(L1_DCA, 1e12) COUNTER(L1_DCM, 1e11)     \
-        COUNTER(L3_TCM, 1e10)
+    COUNTER(TOT_INS, 2e12)                                                                         \
+    COUNTER(DP_OPS, 3.2e11) COUNTER(L1_DCA, 1e12) COUNTER(L1_DCM, 1e11) COUNTER(L3_TCM, 1e10)
 
 static const char site[] = "[energy]\nprice_per_kwh = 0.3\nco2_kg_per_kwh = 0.5\n"
                            "[roofline other]\ncpu_model = Other\ncores = 8\nflops = 1\n"
