@@ -71,7 +71,7 @@ KillWait=3
 MinJobAge=3600
 MessageTimeout=30
 ReturnToService=2
-NodeName=n[1-$nodes] NodeHostname=host[1-$nodes] Port=[17001-$((17000 + nodes))] $shape RealMemory=16000
+NodeName=n[1-$nodes] NodeHostname=host[1-$nodes] Port=[17001-$((17000 + nodes))] $shape RealMemory=16000 ${node_conf[*]}
 PartitionName=main Nodes=ALL Default=YES MaxTime=INFINITE State=UP
 PartitionName=shared Nodes=ALL OverSubscribe=FORCE:32 MaxTime=INFINITE State=UP
 END
@@ -101,6 +101,7 @@ write_accounts() {
 write_configuration() {
     slurm_conf | with_lines "${conf[@]}" >"$dir/etc/slurm.conf"
     cgroup_conf | with_lines "${cgroup_conf[@]}" >"$dir/etc/cgroup.conf"
+    printf '%s\n' "${gres_conf[@]}" >"$dir/etc/gres.conf"
     { echo "127.0.0.1 localhost login" && seq -f '127.0.0.1 host%g' "$nodes" &&
         seq -f '127.0.0.1 n%g' "$nodes"; } >"$dir/etc/hosts"
     write_accounts
