@@ -111,18 +111,18 @@ double cgroup_read_pressure_s(const struct cgroup *cgroup, const char *resource)
 }
 
 struct walk {
-    void (*visit)(int folder, int task, struct walk *);
-    void (*visit_member)(pid_t, int, void *);
+    void (*visit)(int folder, struct walk *);
+    void (*visit_member)(pid_t, void *);
     void *user;
     double sum;
 };
 
-static void tree_walk(int parent, const char *name, int task, int depth, struct walk *walk)
+static void tree_walk(int parent, const char *name, int depth, struct walk *walk)
 {
     int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0)
         return;
-    walk->visit(fd, task, walk);
+    walk->visit(fd, walk);
     /* Two links mean no folder beneath, which spares listing some fifty files. */
     struct stat status;
     bool is_leaf = fstat(fd, &status) == 0 && status.st_nlink == 2;
@@ -131,19 +131,14 @@ static void tree_walk(int parent, const char *name, int task, int depth, struct 
         close(fd);
         return;
     }
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        if (entry->d_type != DT_DIR || entry->d_name[0] == '.')
-            continue;
-        double number = strncmp(entry->d_name, "task_", 5) ? NAN : text_number(entry->d_name + 5);
-        int inner = task < 0 && number >= 0 && number < 1e6 ? (int)number : task;
-        tree_walk(fd, entry->d_name, inner, depth + 1, walk);
-    }
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (entry->d_type == DT_DIR && entry->d_name[0] != '.')
+            tree_walk(fd, entry->d_name, depth + 1, walk);
     closedir(folder);
 }
 
-static void kills_add(int folder, int task, struct walk *walk)
+static void kills_add(int folder, struct walk *walk)
 {
-    (void)task;
     char text[256];
     file_read(folder, "memory.oom_control", text, sizeof text);
     walk->sum += optional(text, "oom_kill");
@@ -160,24 +155,23 @@ double cgroup_read_oom_kills(const struct cgroup *cgroup)
     }
     /* Version 1 counts a kill only in the victim's own cgroup. */
     struct walk walk = {.visit = kills_add};
-    tree_walk(cgroup->folder, ".", -1, 0, &walk);
+    tree_walk(cgroup->folder, ".", 0, &walk);
     return walk.sum;
 }
 
-static void members_list(int folder, int task, struct walk *walk)
+static void members_list(int folder, struct walk *walk)
 {
     char *text = file_load(folder, "cgroup.procs", NULL), *rest = text;
     while (rest) {
         double pid = text_number(strsep(&rest, "\n"));
         if (pid > 0 && pid < 1e9)
-            walk->visit_member((pid_t)pid, task, walk->user);
+            walk->visit_member((pid_t)pid, walk->user);
     }
     free(text);
 }
 
-void cgroup_visit_members(const struct cgroup *cgroup, void (*visit)(pid_t pid, int task, void *),
-                          void *user)
+void cgroup_visit_members(const struct cgroup *cgroup, void (*visit)(pid_t pid, void *), void *user)
 {
     struct walk walk = {.visit = members_list, .visit_member = visit, .user = user};
-    tree_walk(cgroup->folder, ".", -1, 0, &walk);
+    tree_walk(cgroup->folder, ".", 0, &walk);
 }

@@ -56,7 +56,6 @@ double cgroup_read_oom_kills(const struct cgroup *cgroup);
 /* `resource` is "cpu", "memory" or "io". */
 double cgroup_read_pressure_s(const struct cgroup *cgroup, const char *resource);
 
-/* Visits the processes in the cgroup and those beneath it. `task` is Slurm's number for it on
- * this node, where it has a cgroup of its own, and otherwise -1. */
-void cgroup_visit_members(const struct cgroup *cgroup, void (*visit)(pid_t pid, int task, void *),
+/* Visits the processes in the cgroup and those beneath it. */
+void cgroup_visit_members(const struct cgroup *cgroup, void (*visit)(pid_t pid, void *),
                           void *user);

@@ -135,8 +135,8 @@ void cgroups_open(struct cgroups *cgroups, int root)
         own.mountinfo = file_load(root, "proc/self/mountinfo", NULL);
     cgroups->step_cpu = step_open(&own, "cpuacct", "cgroup.procs", NULL);
     cgroups->step_memory = step_open(&own, "memory", "memory.stat", &cgroups->job_memory);
-    /* Any will do, but the first two may also tell tasks apart. */
-    static const char *const trackers[] = {"cpuacct", "memory", "freezer", "cpuset", "devices"};
+    /* Any will do, but the first two have no folder for each task to read. */
+    static const char *const trackers[] = {"freezer", "cpuset", "cpuacct", "memory", "devices"};
     for (size_t i = 0; i < sizeof trackers / sizeof *trackers; i++) {
         cgroups->step_members = step_open(&own, trackers[i], "cgroup.procs", NULL);
         if (cgroups->step_members.folder >= 0)

@@ -15,9 +15,7 @@ struct stranger {
     UT_hash_handle hh;
 };
 
-/* An orphan that made a session of its own still has the step's environment. Returns its task, or
- * NAN if it is not the step's. */
-static double task_by_environment(const struct members *members, pid_t pid)
+int members_task_of(const struct members *members, pid_t pid)
 {
     static const char *const names[] = {SPOOL_VARIABLE, "SLURMD_NODENAME", "SLURM_STEP_ID"};
     size_t length = 0;
@@ -28,7 +26,7 @@ static double task_by_environment(const struct members *members, pid_t pid)
         same = strcmp(theirs ? theirs : "", ours ? ours : "") == 0;
     }
     const char *local = same ? proc_variable(environment, length, "SLURM_LOCALID") : NULL;
-    double task = local ? fmin(fmax(text_number(local), -1), 1e6) : NAN;
+    int task = local ? (int)fmin(fmax(text_number(local), -1), 1e6) : -1;
     free(environment);
     return task;
 }
@@ -40,7 +38,7 @@ enum verdict {
 };
 
 static enum verdict process_judge(const struct members *members, struct process *const *known,
-                                  pid_t pid, const char *name, int *task)
+                                  pid_t pid, const char *name)
 {
     struct proc_stat stat;
     if (pid == members->parent || pid == getpid() ||
@@ -66,9 +64,8 @@ static enum verdict process_judge(const struct members *members, struct process 
     struct stat owner;
     if (!in_slurm || fstatat(members->proc, name, &owner, 0) != 0 || owner.st_uid != getuid())
         return STRANGER;
-    double local = task_by_environment(members, pid);
-    *task = isnan(local) ? -1 : (int)local;
-    return !isnan(local) || stat.session == members->parent ? MEMBER : STRANGER;
+    return stat.session == members->parent || members_task_of(members, pid) >= 0 ? MEMBER
+                                                                                 : STRANGER;
 }
 
 static void stranger_remember(struct members *members, struct stranger *stranger, pid_t pid,
@@ -102,7 +99,7 @@ static void strangers_forget_gone(struct members *members)
 }
 
 void members_find(struct members *members, struct process *const *known,
-                  void (*add)(pid_t pid, int task, void *), void *user)
+                  void (*add)(pid_t pid, void *), void *user)
 {
     DIR *folder = folder_open(members->proc, ".");
     if (!folder)
@@ -118,12 +115,11 @@ void members_find(struct members *members, struct process *const *known,
         if (process)
             continue;
         HASH_FIND_INT(members->strangers, &pid, stranger);
-        int task = -1;
         enum verdict verdict = stranger && stranger->inode == entry->d_ino
                                    ? STRANGER
-                                   : process_judge(members, known, pid, entry->d_name, &task);
+                                   : process_judge(members, known, pid, entry->d_name);
         if (verdict == MEMBER)
-            add(pid, task, user);
+            add(pid, user);
         else if (verdict == STRANGER)
             stranger_remember(members, stranger, pid, entry->d_ino);
     }

@@ -1,16 +1,21 @@
 #include "sampler/memory.h"
 
 #include <math.h>
+#include <unistd.h>
 
 /* Below this, counting shared pages twice costs less than finding out. */
 static const double SHARING_LEAST_BYTES = 4 << 20;
+/* A change in the job's memory that may be the doing of another step's sampler. */
+static const double REWEIGH_BYTES = 1 << 20;
 
 void memory_open(struct memory *memory, struct cgroups *cgroups, double start_s)
 {
     *memory = (struct memory){.cgroups = cgroups, .sampled_s = start_s, .looked_s = start_s};
     memory->by_cgroup = cgroup_read_memory(&cgroups->job_memory, &memory->job) == 0;
     memory->others_bytes = memory->by_cgroup ? memory->job.needed_bytes : 0;
-    if (!memory->by_cgroup)
+    if (memory->by_cgroup)
+        overhead_enrol(cgroups->job_memory.kept, getpid());
+    else
         memory->job = (struct cgroup_memory){.cache_bytes = NAN};
 }
 
@@ -41,10 +46,18 @@ static void levels_record(struct memory *memory, const struct cgroup_memory *now
 void memory_sample(struct memory *memory, const struct overhead *overhead, bool is_last,
                    double now_s, struct recorder *recorder)
 {
-    struct cgroup_memory now;
-    if (!memory->by_cgroup || cgroup_read_memory(&memory->cgroups->job_memory, &now) != 0)
+    struct cgroup *cgroup = &memory->cgroups->job_memory;
+    struct cgroup_memory now, again;
+    if (!memory->by_cgroup || cgroup_read_memory(cgroup, &now) != 0)
         return;
-    now.needed_bytes = fmax(now.needed_bytes - overhead->memory_bytes, 0);
+    if (fabs(now.needed_bytes - memory->weighed_bytes) > REWEIGH_BYTES) {
+        memory->weighed_bytes = now.needed_bytes;
+        memory->samplers_bytes = overhead_read_others(overhead, cgroup->kept);
+        /* A helper that has just ended was in the first reading, and is not in this. */
+        if (now.needed_bytes > memory->job.needed_bytes && cgroup_read_memory(cgroup, &again) == 0)
+            now.needed_bytes = fmin(now.needed_bytes, again.needed_bytes);
+    }
+    now.needed_bytes = fmax(now.needed_bytes - overhead->memory_bytes - memory->samplers_bytes, 0);
     levels_record(memory, &now, is_last, now_s, recorder);
 }
 
@@ -117,7 +130,7 @@ void memory_look(struct memory *memory, struct processes *processes,
 
     double others_bytes = fmax(memory->job.needed_bytes - step.needed_bytes, 0);
     double spike_bytes =
-        spike_find(&memory->spike, processes, step.needed_bytes, &charge, overhead->peak_bytes);
+        spike_find(&memory->spike, processes, step.needed_bytes, &charge, overhead->extra_bytes);
     if (spike_bytes > 0) {
         recorder_peak(recorder, METRIC_STEP_MEMORY, NULL, spike_bytes);
         recorder_peak(recorder, METRIC_MEMORY, NULL,

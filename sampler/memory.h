@@ -13,6 +13,8 @@ struct memory {
     double sampled_s, looked_s;
     struct cgroup_memory job; /* at the last sample, without profit's own */
     double others_bytes;      /* what the job's other steps and files needed at the last look */
+    double samplers_bytes;    /* of the other steps ... */
+    double weighed_bytes;     /* ... when the job had this */
     double oom_kills;
     double
         shared_out_bytes; /* the processes' sum, when shared pages were last divided among them */

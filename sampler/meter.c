@@ -60,6 +60,7 @@ int meter_open(struct meter *meter, const struct step_context *context,
     if (processes_open(&meter->processes, setup->root, context, &meter->cgroups.step_members,
                        setup->parent, setup->tasks) != 0)
         return -1;
+    meter->overhead.proc = meter->processes.proc;
     struct step_start start = {
         .node = context->node,
         .step = context->step,
@@ -158,12 +159,13 @@ bool meter_sample(struct meter *meter, double now_s, bool is_last)
     double early_s = fmin(meter->context->interval_s, now_s - meter->looked_s) / 4;
     bool looks = is_last || !meter->has_tasks || now_s + early_s >= meter->look_due_s;
     if (looks || overhead->count > 1)
-        overhead_read_memory(overhead, meter->processes.proc);
+        overhead_read_memory(overhead);
     memory_sample(&meter->memory, overhead, is_last, now_s, meter->recorder);
     if (looks) {
         double before_s = clock_read_s(CLOCK_THREAD_CPUTIME_ID);
         processes_sample(meter, now_s, is_last);
         memory_look(&meter->memory, &meter->processes, overhead, is_last, now_s, meter->recorder);
+        overhead->extra_bytes = 0;
         look_schedule(meter, now_s, clock_read_s(CLOCK_THREAD_CPUTIME_ID) - before_s);
     }
     if (is_last || now_s - meter->pressure_s >= 5 * recorder_row_s(meter->recorder, now_s))

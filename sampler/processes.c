@@ -47,7 +47,7 @@ static struct process *process_find(const struct processes *processes, pid_t pid
     return process;
 }
 
-static void process_add(pid_t pid, int local_task, void *user)
+static void process_add(pid_t pid, void *user)
 {
     struct processes *processes = user;
     for (size_t i = 0; i < processes->our_count; i++)
@@ -58,7 +58,6 @@ static void process_add(pid_t pid, int local_task, void *user)
         return;
     *process = (struct process){
         .pid = pid,
-        .task = local_task >= 0 ? tasks_find(&processes->tasks, local_task) : NULL,
         .rank = -1,
         .proportion = 1,
         .remote_share = NAN,
@@ -80,7 +79,7 @@ void processes_add_task(struct processes *processes, const struct message *messa
     task->clock = clock;
     snprintf(task->program, sizeof task->program, "%.15s", message->program);
     processes->tasks.announced++;
-    process_add(task->pid, message->local_task, processes);
+    process_add(task->pid, processes);
     struct process *process = process_find(processes, task->pid);
     if (process)
         process->task = task;
@@ -123,7 +122,12 @@ static void process_read(struct processes *processes, struct process *process)
         return;
     if (!process->task) {
         const struct process *parent = process_find(processes, stat.parent);
-        process->task = parent && parent->task ? parent->task : tasks_find(&processes->tasks, -1);
+        process->task = parent ? parent->task : NULL;
+    }
+    if (!process->task) {
+        bool has_choice = processes->tasks.count > 1;
+        int local = has_choice ? members_task_of(&processes->members, process->pid) : 0;
+        process->task = tasks_find(&processes->tasks, local);
     }
     process_update(process, &stat, &processes->programs, &processes->threads);
     processes->living += stat.state != 'Z' || stat.threads > 1;

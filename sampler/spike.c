@@ -9,7 +9,7 @@ static const double CACHE_OVERHEAD = 1.06; /* its index and buffer heads */
 /* From the cgroup's mark, less the most cache that it can have held then. Cache grows only by
  * reading and writing, so a file that came and went between two looks is allowed for. */
 static double by_charge(struct spike *spike, const struct processes *processes, double level_bytes,
-                        const struct cgroup_charge *charge, double our_peak_bytes)
+                        const struct cgroup_charge *charge, double ours_bytes)
 {
     double storage_bytes = processes->total.of[USAGE_STORAGE_READ_BYTES] +
                            processes->total.of[USAGE_STORAGE_WRITE_BYTES];
@@ -17,8 +17,6 @@ static double by_charge(struct spike *spike, const struct processes *processes, 
     double spare_most_bytes = fmax(
         spare_bytes, spike->spare_bytes + CACHE_OVERHEAD * (storage_bytes - spike->storage_bytes));
     bool has_risen = charge->peak_bytes > spike->charge_peak_bytes;
-    double ours_bytes = fmax(our_peak_bytes - spike->our_peak_bytes, 0);
-    spike->our_peak_bytes = our_peak_bytes;
     spike->charge_peak_bytes = charge->peak_bytes;
     spike->spare_bytes = spare_bytes;
     spike->storage_bytes = storage_bytes;
@@ -61,11 +59,11 @@ static double by_reaped(struct spike *spike, const struct processes *processes)
 }
 
 double spike_find(struct spike *spike, const struct processes *processes, double level_bytes,
-                  const struct cgroup_charge *charge, double our_peak_bytes)
+                  const struct cgroup_charge *charge, double ours_bytes)
 {
     double bytes = by_living(spike, processes, level_bytes);
     bytes = fmin(fmax(bytes, by_reaped(spike, processes)), charge->peak_bytes);
-    bytes = fmax(bytes, by_charge(spike, processes, level_bytes, charge, our_peak_bytes));
+    bytes = fmax(bytes, by_charge(spike, processes, level_bytes, charge, ours_bytes));
     bool stands_out = bytes > fmax(level_bytes, spike->level_bytes) + NOISE_BYTES;
     spike->level_bytes = level_bytes;
     spike->highest_bytes = fmax(spike->highest_bytes, fmax(level_bytes, bytes));

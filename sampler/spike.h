@@ -7,12 +7,13 @@
 
 /* The state at the last look. Starts zeroed. */
 struct spike {
-    double level_bytes, charge_peak_bytes, spare_bytes, storage_bytes, our_peak_bytes;
+    double level_bytes, charge_peak_bytes, spare_bytes, storage_bytes;
     double highest_bytes;                                 /* level or spike */
     double process_peak_bytes, file_bytes, largest_bytes; /* the most of any one process */
 };
 
 /* The most that the step needed since the last look, or 0 if that was about `level_bytes`, its need
- * now. `charge` is its cgroup's, or all NAN. `our_peak_bytes` is profit's share of that. */
+ * now. `charge` is its cgroup's, or all NAN. `ours_bytes` is what profit may have added to it
+ * meanwhile. */
 double spike_find(struct spike *spike, const struct processes *processes, double level_bytes,
-                  const struct cgroup_charge *charge, double our_peak_bytes);
+                  const struct cgroup_charge *charge, double ours_bytes);
