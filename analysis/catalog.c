@@ -80,18 +80,21 @@ static char *field_take(char **rest, const char *separator)
     return field;
 }
 
-static int term_repeat(const struct catalog *catalog, struct term *term, struct error *error)
+/* Fills `term` from the definition that `name`, like nodes.cpu_s, points to. */
+static int term_repeat(const struct catalog *catalog, struct term *term, char *name,
+                       struct error *error)
 {
-    for (size_t i = 0; i < catalog->block_count; i++) {
-        for (size_t j = 0; j < catalog->blocks[i].term_count; j++) {
-            const struct term *earlier = &catalog->blocks[i].terms[j];
-            if (earlier != term && !strcmp(earlier->name, term->name)) {
-                *term = *earlier;
+    const char *source = field_take(&name, ".");
+    for (const struct block *block = catalog->blocks;
+         block < catalog->blocks + catalog->block_count; block++) {
+        for (size_t i = 0; !strcmp(block->name, source) && i < block->term_count; i++) {
+            if (block->terms[i].label && !strcmp(block->terms[i].name, name)) {
+                *term = block->terms[i];
                 return 0;
             }
         }
     }
-    return error_set(error, "the column %s is not defined", term->name);
+    return error_set(error, "the column %s.%s is not defined", source, name);
 }
 
 static int term_parse(struct catalog *catalog, struct block *block, char *text, struct error *error)
@@ -99,14 +102,15 @@ static int term_parse(struct catalog *catalog, struct block *block, char *text, 
     struct term *term = ARRAY_APPEND(block->terms, block->term_count);
     if (!term)
         return error_errno(error, "cannot hold the figures");
-    term->name = field_take(&text, " | ");
+    char *name = field_take(&text, " | ");
     if (*text) {
+        term->name = name;
         term->label = field_take(&text, " | ");
         char *unit = field_take(&text, " | ");
         term->unit = field_take(&unit, ", ");
         term->node_wide = *unit != '\0';
         term->meaning = text;
-    } else if (term_repeat(catalog, term, error) < 0) {
+    } else if (term_repeat(catalog, term, name, error) < 0) {
         return -1;
     }
     return block->kind == BLOCK_FIGURES ? catalog_add(catalog, block->name, *term, error) : 0;

@@ -11,7 +11,7 @@
  *   series LINES [LIMIT]      a series
  *
  * Each "--: name | label | unit[, node-wide] | meaning" defines the block's next column, and
- * "--: name" repeats the first definition of that name. SQL may use earlier figures by name. */
+ * "--: BLOCK.name" repeats an earlier definition. SQL may use earlier figures by name. */
 #pragma once
 
 #include "analysis/report.h"

@@ -184,18 +184,18 @@ FROM (
 --- table steps rows
 SELECT
     s.name,         --: name | Step | text | The step: batch is the job's script, and each srun gets a number.
-    p.name,         --: program
+    p.name,         --: tasks.program
     s.start_s,      --: start_s | Start | s | When it began, from the job's start.
     s.end_s - s.start_s, --: elapsed_s | Elapsed time | s | How long it ran.
     s.launch_s,     --: launch_s | Launch time | s | From srun's start until its tasks ran.
     s.nodes,        --: nodes | Nodes | count | On how many nodes.
     s.tasks,        --: tasks | Tasks | count | The processes that Slurm started for it.
-    t.cpu_s,        --: cpu_s
-    t.cpu_s / (s.end_s - s.start_s), --: cores_used
+    t.cpu_s,        --: nodes.cpu_s
+    t.cpu_s / (s.end_s - s.start_s), --: summary.cores_used
     t.memory,       --: memory_peak_bytes | Peak memory | bytes | The most memory that it needed at once on a node.
-    t.read_bytes,   --: read_bytes
-    t.write_bytes,  --: write_bytes
-    t.io_wait_s,    --: io_wait_s
+    t.read_bytes,   --: nodes.read_bytes
+    t.write_bytes,  --: nodes.write_bytes
+    t.io_wait_s,    --: nodes.io_wait_s
     t.cpu_s * c.compute, --: productive_s | Productive | s | CPU time spent computing.
     max(0, t.cpu_s * c.mpi - CASE e.kind WHEN 'ranks' THEN e.even_s - e.useful_s ELSE 0 END),
                     --: communication_s | Communication | s | CPU time in MPI, other than waiting for the busiest rank.
@@ -203,14 +203,14 @@ SELECT
     max(0, t.cpu_s * c.openmp - CASE e.kind WHEN 'threads' THEN e.even_s - e.useful_s ELSE 0 END),
                     --: openmp_wait_s | OpenMP wait | s | CPU time in the OpenMP runtime, other than waiting for the busiest thread.
     coalesce(t.cpu_s * c.system, t.system_s), --: system_s | System | s | CPU time in the kernel.
-    min(1, e.useful_s / e.offered_s), --: parallel
-    e.useful_s / e.even_s, --: load_balance
+    min(1, e.useful_s / e.offered_s), --: efficiency.parallel
+    e.useful_s / e.even_s, --: efficiency.load_balance
     min(1, e.even_s / e.offered_s), --: communication | Communication efficiency | share | The useful time of the busiest over the run time.
-    e.min_s,        --: useful_min_s
-    e.mean_s,       --: useful_mean_s
-    e.max_s,        --: useful_max_s
-    CASE e.kind WHEN 'ranks' THEN e.worst END, --: worst_rank
-    s.exit_code,    --: exit_code
+    e.min_s,        --: efficiency.useful_min_s
+    e.mean_s,       --: efficiency.useful_mean_s
+    e.max_s,        --: efficiency.useful_max_s
+    CASE e.kind WHEN 'ranks' THEN e.worst END, --: efficiency.worst_rank
+    s.exit_code,    --: tasks.exit_code
     s.signal        --: signal | Signal | count | The signal that ended it.
 FROM step s
 LEFT JOIN (
@@ -249,28 +249,28 @@ CREATE INDEX temp._bin_bin ON _bin (bin);
 SELECT
     label,          --: name | Phase | text | The label given to `profit mark`.
     times,          --: count | Times | count | How often it began.
-    start_s,        --: start_s
-    wall_s,         --: elapsed_s
-    cpu_s,          --: cpu_s
-    cpu_s / wall_s, --: cores_used
-    compute_s,      --: productive_s
+    start_s,        --: steps.start_s
+    wall_s,         --: steps.elapsed_s
+    cpu_s,          --: nodes.cpu_s
+    cpu_s / wall_s, --: summary.cores_used
+    compute_s,      --: steps.productive_s
     max(0, mpi_s - CASE efficiency.over WHEN 'ranks' THEN coalesce(gap_s, 0) ELSE 0 END),
-                    --: communication_s
-    gap_s,          --: imbalance_s
+                    --: steps.communication_s
+    gap_s,          --: steps.imbalance_s
     max(0, openmp_s - CASE efficiency.over WHEN 'threads' THEN coalesce(gap_s, 0) ELSE 0 END),
-                    --: openmp_wait_s
-    system_s,       --: system_s
-    io_wait_s,      --: io_wait_s
+                    --: steps.openmp_wait_s
+    system_s,       --: steps.system_s
+    io_wait_s,      --: nodes.io_wait_s
     max(0, summary.cores * wall_s - cpu_s - coalesce(io_wait_s, 0)
         - max(0, coalesce(gap_s - mpi_s - openmp_s, 0))),
                     --: unused_s | Unused cores | s | Core time with nothing to do.
-    min(1, mean_s / (wall_s * max(1, round(busiest_s / wall_s + 0.3)))), --: parallel
-    mean_s / max_s, --: load_balance
-    min(1, max_s / (wall_s * max(1, round(busiest_s / wall_s + 0.3)))), --: communication
-    min_s,          --: useful_min_s
-    mean_s,         --: useful_mean_s
-    max_s,          --: useful_max_s
-    rank            --: worst_rank
+    min(1, mean_s / (wall_s * max(1, round(busiest_s / wall_s + 0.3)))), --: efficiency.parallel
+    mean_s / max_s, --: efficiency.load_balance
+    min(1, max_s / (wall_s * max(1, round(busiest_s / wall_s + 0.3)))), --: efficiency.communication
+    min_s,          --: efficiency.useful_min_s
+    mean_s,         --: efficiency.useful_mean_s
+    max_s,          --: efficiency.useful_max_s
+    rank            --: efficiency.worst_rank
 FROM (
     SELECT p.*, c.compute_s, c.mpi_s, c.openmp_s, c.system_s,
         coalesce(c.all_s, p.binned_s) AS cpu_s

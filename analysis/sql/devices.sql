@@ -23,22 +23,22 @@ ORDER BY total(job_read) + total(job_write) DESC, total(s.read_bytes) + total(s.
 --- table networks rows
 SELECT
     name,           --: name | Interface | text | The network interface's name on the nodes.
-    type,           --: type
+    type,           --: filesystems.type
     count(*),       --: nodes | Nodes | count | On how many nodes.
-    sum(rx_bytes),  --: rx_bytes
-    sum(tx_bytes),  --: tx_bytes
+    sum(rx_bytes),  --: nodes.rx_bytes
+    sum(tx_bytes),  --: nodes.tx_bytes
     sum(rx_packets), --: rx_packets | Packets received | count, node-wide | Packets received from the network.
     sum(tx_packets), --: tx_packets | Packets sent | count, node-wide | Packets sent to the network.
-    max(rx_peak),   --: rx_peak_bytes_per_s
-    max(tx_peak)    --: tx_peak_bytes_per_s
+    max(rx_peak),   --: nodes.rx_peak_bytes_per_s
+    max(tx_peak)    --: nodes.tx_peak_bytes_per_s
 FROM _network GROUP BY name, type ORDER BY total(rx_bytes) + total(tx_bytes) DESC;
 
 --- figures network
 SELECT
-    sum(rx_bytes),  --: rx_bytes
-    sum(tx_bytes),  --: tx_bytes
-    max(rx_peak_bytes_per_s), --: rx_peak_bytes_per_s
-    max(tx_peak_bytes_per_s), --: tx_peak_bytes_per_s
+    sum(rx_bytes),  --: nodes.rx_bytes
+    sum(tx_bytes),  --: nodes.tx_bytes
+    max(rx_peak_bytes_per_s), --: nodes.rx_peak_bytes_per_s
+    max(tx_peak_bytes_per_s), --: nodes.tx_peak_bytes_per_s
     max(max(rx_bytes, tx_bytes)) / job.elapsed_s
                     --: node_bytes_per_s | Network rate | bytes/s, node-wide | The mean rate of the busiest node, in its busier direction.
 FROM nodes;
@@ -51,7 +51,7 @@ SELECT
     d.label,        --: model | Model | text | The GPU's model.
     d.name,         --: uuid | UUID | text | The GPU's unique name.
     d.address,      --: address | PCI address | text | Where the GPU sits in the node.
-    d.type,         --: type
+    d.type,         --: filesystems.type
     avg(use),       --: use | GPU use | share | The share of the time in which a kernel ran on the GPU.
     max(use_max),   --: use_peak | Peak GPU use | share | The highest reading of GPU use.
     max(memory_bytes_max), --: memory_peak_bytes | Peak GPU memory | bytes | The most memory in use on a GPU.
@@ -74,17 +74,17 @@ SELECT
                     --: count | GPUs | count | The GPUs that the job had.
     nullif(count(use), 0), --: measured | GPUs measured | count | Those whose use could be read.
     sum(use_peak >= 0.01), --: used | GPUs used | count | Those on which a kernel was seen running.
-    min(model),     --: model
-    avg(use),       --: use
+    min(model),     --: gpus.model
+    avg(use),       --: gpus.use
     avg(CASE WHEN use_peak >= 0.01 THEN use END),
                     --: active_use | Use of the GPUs used | share | GPU use, leaving out those that did nothing.
-    max(memory_peak_bytes), --: memory_peak_bytes
-    max(capacity_bytes), --: capacity_bytes
+    max(memory_peak_bytes), --: gpus.memory_peak_bytes
+    max(capacity_bytes), --: gpus.capacity_bytes
     max(1.0 * memory_peak_bytes / capacity_bytes),
                     --: memory_use | GPU memory used | share | Peak GPU memory over what the GPU has, on the fullest GPU.
     avg(power_w),   --: power_w | Power | W | The mean power that a GPU drew.
-    max(temperature_peak_c), --: temperature_peak_c
-    max(throttled_s), --: throttled_s
+    max(temperature_peak_c), --: gpus.temperature_peak_c
+    max(throttled_s), --: gpus.throttled_s
     sum(1 - use) * job.elapsed_s / 3600,
                     --: idle_hours | Idle GPU-hours | ratio | GPUs times the hours in which they ran nothing.
     coalesce(sum(use_peak >= 0.01), 0) > 0 OR count(use) < max(count(*), coalesce(job.gpus, 0)),

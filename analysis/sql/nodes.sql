@@ -148,21 +148,21 @@ ORDER BY n.id;
 
 --- figures summary
 SELECT
-    sum(cpu_s),     --: cpu_s
-    sum(cpu_user_s), --: cpu_user_s
-    sum(cpu_system_s), --: cpu_system_s
+    sum(cpu_s),     --: nodes.cpu_s
+    sum(cpu_user_s), --: nodes.cpu_user_s
+    sum(cpu_system_s), --: nodes.cpu_system_s
     sum(cores),     --: cores | Cores | count | The cores allocated. One busy thread on each is full use.
     sum(cores) * job.elapsed_s / 3600,
                     --: core_hours | Allocated | core-hours | Allocated cores times elapsed time.
     sum(cpu_s) / job.elapsed_s,
                     --: cores_used | Cores used | cores | How many cores were busy, on average.
-    sum(min(cpu_s, core_s)) / sum(core_s), --: cpu_use
+    sum(min(cpu_s, core_s)) / sum(core_s), --: nodes.cpu_use
     CASE WHEN sum(cpus) > sum(cores) THEN min(1, sum(cpu_s) / sum(core_s * cpus / cores)) END,
                     --: hyperthread_use | Hyperthread use | share | CPU time over the time that all allocated hardware threads offered. Unused ones are no waste.
-    sum(idle_s),    --: idle_s
-    sum(idle_s) / sum(core_s), --: idle_share
-    sum(io_wait_s), --: io_wait_s
-    sum(io_wait_s) / sum(core_s), --: io_wait_share
+    sum(idle_s),    --: nodes.idle_s
+    sum(idle_s) / sum(core_s), --: nodes.idle_share
+    sum(io_wait_s), --: nodes.io_wait_s
+    sum(io_wait_s) / sum(core_s), --: nodes.io_wait_share
     job.elapsed_s / job.time_limit_s,
                     --: time_use | Time used | share | Elapsed time over the time limit.
     max(memory_peak_bytes),
@@ -170,18 +170,18 @@ SELECT
     max(memory_mean_bytes),
                     --: memory_mean_bytes | Mean memory | bytes | The memory needed, averaged over time, on the node that needed most.
     (SELECT memory_limit_bytes FROM nodes ORDER BY memory_peak_bytes DESC LIMIT 1),
-                    --: memory_limit_bytes
+                    --: nodes.memory_limit_bytes
     max(1.0 * memory_peak_bytes / memory_limit_bytes),
                     --: memory_use | Memory used | share | Peak memory over the limit, on the node that came nearest to it.
     sum(memory_peak_bytes),
                     --: memory_sum_bytes | Memory, all nodes | bytes | The nodes' peaks, added up.
     sum(memory_limit_bytes),
                     --: memory_limit_sum_bytes | Memory limit, all nodes | bytes | The nodes' limits, added up.
-    max(swap_peak_bytes), --: swap_peak_bytes
-    sum(read_bytes), --: read_bytes
-    sum(write_bytes), --: write_bytes
-    sum(read_calls), --: read_calls
-    sum(write_calls) --: write_calls
+    max(swap_peak_bytes), --: nodes.swap_peak_bytes
+    sum(read_bytes), --: nodes.read_bytes
+    sum(write_bytes), --: nodes.write_bytes
+    sum(read_calls), --: nodes.read_calls
+    sum(write_calls) --: nodes.write_calls
 FROM (SELECT *, CASE WHEN cpu_s IS NOT NULL THEN
           coalesce(cpu_s / nullif(cpu_use, 1), cores * job.elapsed_s) END AS core_s FROM nodes);
 

@@ -4,12 +4,12 @@
 SELECT
     name,           --: name | Program | text | The program's name.
     sum(processes), --: processes | Processes | count | How many processes ran it.
-    sum(cpu_s),     --: cpu_s
+    sum(cpu_s),     --: nodes.cpu_s
     sum(cpu_s) / (SELECT sum(cpu_s) FROM program),
                     --: share | Share | share | Its share of the CPU time.
     max(memory_bytes_max), --: memory_peak_bytes | Peak memory | bytes | The most resident memory of one process.
-    sum(read_bytes), --: read_bytes
-    sum(write_bytes), --: write_bytes
+    sum(read_bytes), --: nodes.read_bytes
+    sum(write_bytes), --: nodes.write_bytes
     max(mpi),       --: mpi | MPI | count | 1 if it had an MPI library loaded.
     max(openmp),    --: openmp | OpenMP | count | 1 if it had an OpenMP runtime loaded.
     max(variables)  --: variables | Threading variables | text | The environment variables that set its threads.
@@ -18,15 +18,15 @@ FROM program GROUP BY name ORDER BY 3 DESC, 5 DESC;
 --- table tasks view lazy
 SELECT
     s.name,         --: step | Step | text | The step: batch is the job's script, and each srun gets a number.
-    n.name,         --: node
+    n.name,         --: gpus.node
     t.task,         --: task | Task | count | The task's number in its step.
     t.program,      --: program | Program | text | The program that used the most CPU time.
-    t.cpu_user_s + t.cpu_system_s, --: cpu_s
-    t.cpu_system_s, --: cpu_system_s
-    t.io_wait_s,    --: io_wait_s
+    t.cpu_user_s + t.cpu_system_s, --: nodes.cpu_s
+    t.cpu_system_s, --: nodes.cpu_system_s
+    t.io_wait_s,    --: nodes.io_wait_s
     t.memory_bytes_max, --: memory_peak_bytes | Peak memory | bytes | The most resident memory. Shared pages count for each process.
-    t.read_bytes,   --: read_bytes
-    t.write_bytes,  --: write_bytes
+    t.read_bytes,   --: nodes.read_bytes
+    t.write_bytes,  --: nodes.write_bytes
     t.exit_code     --: exit_code | Exit code | count | What it returned. 0 means success.
 FROM task t JOIN step s ON s.id = t.step_id JOIN node n ON n.id = t.node_id
 ORDER BY t.step_id, t.task;
@@ -35,9 +35,9 @@ ORDER BY t.step_id, t.task;
 SELECT
     name,           --: name | Main program | text | The program that used the most CPU time.
     share,          --: share | Main program's share | share | Its share of the CPU time.
-    processes,      --: processes
-    mpi,            --: mpi
-    openmp,         --: openmp
+    processes,      --: programs.processes
+    mpi,            --: programs.mpi
+    openmp,         --: programs.openmp
     CASE WHEN ' ' || variables GLOB '* OMP_NUM_THREADS=[0-9]*' THEN CAST(substr(variables,
         instr(' ' || variables, ' OMP_NUM_THREADS=') + 16) AS INTEGER) END,
                     --: omp_num_threads | OMP_NUM_THREADS | count | The number of threads that this variable asked of it.
@@ -85,8 +85,8 @@ FROM hotspot GROUP BY library, function, class;
 SELECT
     function,       --: function | Function | text | The function's name. None stands for the rest of its library.
     library,        --: library | Library | text | The program or library that it lies in.
-    cpu_s * scale,  --: share
-    cpu_s * scale * summary.cpu_s, --: cpu_s
+    cpu_s * scale,  --: programs.share
+    cpu_s * scale * summary.cpu_s, --: nodes.cpu_s
     class,          --: class | Kind of code | text | own, numerical, reference-blas, interpreter, gpu-runtime, mpi or openmp.
     location,       --: location | Source line | text | Its hottest line, where there is debug information.
     scalar_share,   --: scalar_share | Scalar | share | The share of its floating-point instructions that work on one number at a time.
@@ -113,7 +113,7 @@ SELECT
         1 / (1 - h.share * min(1, summary.cores_used) * (1 - 1 / summary.cores)) END,
                     --: amdahl_speedup | Gain if parallel | ratio | How many times faster a serial job would be at best with that function spread over its cores, by Amdahl's law.
     v.scalar,       --: scalar_share | Scalar arithmetic | share | The share of the hot floating-point instructions that work on one number at a time.
-    v.bits,         --: vector_bits
+    v.bits,         --: hotspots.vector_bits
     s.share,        --: scalar_time | Time in scalar loops | share | CPU time in the program's own floating-point functions that are mostly scalar.
     s.name          --: scalar_function | Hottest scalar function | text | The hottest of those functions.
 FROM (
@@ -171,8 +171,8 @@ FROM counters;
 
 --- figures pmu
 SELECT
-    coverage,       --: coverage
-    multiplexed,    --: multiplexed
+    coverage,       --: counters.coverage
+    multiplexed,    --: counters.multiplexed
     instructions / cycles, --: ipc | Instructions per cycle | ratio | Instructions finished in a clock cycle. Cores can do 4 or more.
     instructions / job.elapsed_s, --: instructions_per_s | Instruction rate | count/s | Instructions over the elapsed time.
     flops / job.elapsed_s, --: flops_per_s | Flop rate | flop/s | Floating-point operations over the elapsed time.
@@ -211,7 +211,7 @@ SELECT
     l3,             --: l3_bytes_per_s | L3 bandwidth | bytes/s | What they can load from the third cache.
     memory,         --: memory_bytes_per_s | Memory bandwidth | bytes/s | Their part of the nodes' memory bandwidth.
     intensity,      --: intensity | Arithmetic intensity | ratio | Floating-point operations for each byte from memory.
-    pmu.flops_per_s, --: flops_per_s
+    pmu.flops_per_s, --: pmu.flops_per_s
     pmu.flops_per_s / min(flops, intensity * memory),
                     --: roof_share | Share of the roof | share | The flop rate over the most that this intensity allows.
     CASE WHEN intensity * memory < flops THEN 'memory' WHEN intensity * memory >= flops

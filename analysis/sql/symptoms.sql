@@ -33,7 +33,7 @@ SELECT
                     --: top_thread_s | Busiest thread | s | The CPU time of the busiest thread.
     (SELECT max(active) FROM _node_threads),
                     --: active_threads | Working threads | ratio | The threads with work to do at one time, on average, on the node with the most.
-    sum(run_wait_s), --: run_wait_s
+    sum(run_wait_s), --: nodes.run_wait_s
     sum(run_wait_s) / (sum(run_wait_s) + summary.cpu_s),
                     --: run_wait_share | Waiting for a core | share | The share of their runnable time that threads waited for a core.
     (sum(run_wait_s) + summary.cpu_s) / job.elapsed_s,
@@ -170,7 +170,7 @@ FROM _node_total;
 
 --- table topology
 SELECT
-    n.name,         --: node
+    n.name,         --: gpus.node
     cpu,            --: cpu | Hardware thread | count | The kernel's number for it.
     core,           --: core | Core | count | The core that it lies on.
     numa,           --: numa_node | NUMA node | count | The NUMA node that it lies in.
@@ -189,17 +189,17 @@ ORDER BY node_id, socket, numa, core, cpu;
 
 --- table threads
 SELECT
-    n.name,         --: node
-    s.name,         --: step
-    t.task,         --: task
+    n.name,         --: gpus.node
+    s.name,         --: tasks.step
+    t.task,         --: tasks.task
     t.rank,         --: rank | Rank | count | Its process's number in MPI.
     t.program,      --: program | Program | text | The program's name.
     t.pid,          --: pid | Process | count | The process's id.
     t.tid,          --: tid | Thread | count | The thread's id.
-    t.start_s,      --: start_s
+    t.start_s,      --: steps.start_s
     t.end_s,        --: end_s | End | s | When it was last seen, from the job's start.
     t.cpu_s,        --: cpu_s | CPU time | s | User plus system time.
-    t.run_wait_s,   --: run_wait_s
+    t.run_wait_s,   --: nodes.run_wait_s
     t.cpu,          --: cpu | Hardware thread | count | Where it was seen running most.
     t.cpu_share,    --: cpu_share | Time there | share | The share of the looks in which it was there.
     t.cpus_seen,    --: cpus_seen | Seen on | text | All hardware threads on which it was seen.
