@@ -14,6 +14,7 @@ enum {
 struct excerpt {
     const char *title, *table, *columns;
     size_t least_rows;
+    const char *needs;   /* a column that must hold something */
     const char *rank_by; /* where the rows are many and not yet in order of weight */
 };
 
@@ -39,11 +40,20 @@ static void rows_choose(const struct table *table, size_t column, size_t rows[MO
     }
 }
 
-static bool excerpt_write(const struct page *page, struct report *report, struct excerpt excerpt)
+static bool column_is_known(const struct table *table, const char *column)
+{
+    for (size_t row = 0; row < table->row_count; row++)
+        if (!isnan(table_cell(table, row, column).number))
+            return true;
+    return false;
+}
+
+static void excerpt_write(const struct page *page, struct report *report, struct excerpt excerpt)
 {
     const struct table *table = report_table(report, excerpt.table);
-    if (!table || !table->row_count || table->row_count < excerpt.least_rows)
-        return false;
+    if (!table || !table->row_count || table->row_count < excerpt.least_rows ||
+        (excerpt.needs && !column_is_known(table, excerpt.needs)))
+        return;
     size_t rows[MOST_ROWS];
     int rank = excerpt.rank_by ? table_column(table, excerpt.rank_by) : -1;
     if (rank >= 0)
@@ -51,12 +61,12 @@ static bool excerpt_write(const struct page *page, struct report *report, struct
     page_heading(page, excerpt.title);
     grid_write(page, (struct grid){.table = table,
                                    .columns = excerpt.columns,
+                                   .blank = "function",
                                    .rows = rank >= 0 ? rows : NULL,
                                    .row_count = MOST_ROWS});
     if (table->row_count > MOST_ROWS)
         page_wrapf(page, STYLE_DIM, "  ", "The largest %d of %zu; --format json has all.",
                    MOST_ROWS, table->row_count);
-    return true;
 }
 
 /* Bars for the figures that make up `whole`, leaving out those under a thousandth of it. */
@@ -104,9 +114,10 @@ static void code_write(const struct page *page, struct report *report)
         page_heading(page, "CPU time by kind of code");
         parts_write(page, report, classes, 1);
     }
-    excerpt_write(page, report,
-                  (struct excerpt){"Hot functions", "hotspots",
-                                   .columns = "share function library location scalar_share"});
+    excerpt_write(
+        page, report,
+        (struct excerpt){"Hot functions", "hotspots",
+                         .columns = "share=Share function library location scalar_share"});
 }
 
 /* Each known figure whose name starts with `prefix`, under `title` if that is not NULL. */
@@ -117,7 +128,8 @@ static void group_write(const struct page *page, const struct report *report, co
     const struct figure *figures = report_figures(report, &count);
     for (const struct figure *figure = figures; figure < figures + count; figure++) {
         if (strncmp(figure->term.name, prefix, strlen(prefix)) != 0 ||
-            !isfinite(figure->value.number) || strstr(figure->term.name, ".multiplexed"))
+            !isfinite(figure->value.number) ||
+            strstr("pmu.coverage pmu.multiplexed", figure->term.name))
             continue;
         if (title)
             page_heading(page, title);
@@ -161,7 +173,7 @@ static void counters_write(const struct page *page, struct report *report)
         return;
     page_heading(page, "Hardware counters");
     grid_write(page, (struct grid){.table = events,
-                                   .columns = "event value coverage",
+                                   .columns = "event value coverage=Of_the_CPU_time",
                                    .row_count = events->row_count});
     if (report_number(report, "pmu.multiplexed") > 0)
         page_wrap(page, STYLE_PLAIN, "  ",
@@ -210,16 +222,19 @@ void section_details(const struct page *page, struct report *report)
 {
     static const struct excerpt runs[] = {
         {"Steps", "steps", "name program elapsed_s tasks cores_used memory_peak_bytes exit_code", 2,
-         "cpu_s"},
-        {"Phases", "phases", "name count elapsed_s cpu_s cores_used parallel", 1, "elapsed_s"},
+         .rank_by = "cpu_s"},
+        {"Phases", "phases", "name count elapsed_s cpu_s cores_used parallel",
+         .rank_by = "elapsed_s"},
         {"Programs", "programs",
-         .columns = "name processes cpu_s share memory_peak_bytes read_bytes write_bytes"},
+         .columns = "name processes cpu_s share=Share memory_peak_bytes read_bytes write_bytes"},
     };
     static const struct excerpt devices[] = {
         {"The job's I/O by file system, estimated from its open files", "filesystems",
-         .columns = "name type job_read_bytes job_write_bytes"},
+         .columns = "name type job_read_bytes=Read job_write_bytes=Written",
+         .needs = "job_write_bytes"},
         {"File systems", "filesystems",
-         .columns = "name read_bytes write_bytes read_ops write_ops metadata_ops"},
+         .columns = "name read_bytes write_bytes read_ops write_ops metadata_ops",
+         .needs = "read_bytes"},
         {"Network", "networks", .columns = "name type rx_bytes tx_bytes rx_packets tx_packets"},
     };
     account_write(page, report);

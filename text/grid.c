@@ -43,7 +43,11 @@ static const char *cell_show(const struct grid *grid, size_t row, size_t index,
     /* The heading says these. */
     if (!strncmp(unit, "core", 4))
         unit = "";
-    return cells ? value_show(cells[index], unit, room) : NULL;
+    if (!cells)
+        return NULL;
+    const char *text = value_show(cells[index], unit, room);
+    return text || !grid->blank || strcmp(table->columns[index].name, grid->blank) != 0 ? text
+                                                                                        : "(other)";
 }
 
 /* The bytes of the words that fit on a heading's next line; at least one word. */
@@ -71,7 +75,7 @@ static int heading_width(const char *heading)
     }
 }
 
-static void column_add(struct layout *layout, size_t index)
+static void column_add(struct layout *layout, size_t index, const char *heading)
 {
     const struct term *term = &layout->grid.table->columns[index];
     struct column column = {.index = index, .is_text = !strcmp(term->unit, "text")};
@@ -82,8 +86,10 @@ static void column_add(struct layout *layout, size_t index)
     }
     if (!column.width || layout->count == MAX_COLUMNS)
         return;
-    snprintf(column.heading, sizeof column.heading, "%s%s", term->label,
+    snprintf(column.heading, sizeof column.heading, "%s%s", heading ? heading : term->label,
              term->node_wide ? "*" : "");
+    for (char *c = column.heading; heading && (c = strchr(c, '_'));)
+        *c = ' ';
     int for_heading = heading_width(column.heading);
     column.width = larger(column.width, for_heading);
     column.least_width = column.width;
@@ -206,13 +212,13 @@ void grid_write(const struct page *page, struct grid grid)
         grid.row_count = grid.table->row_count;
     struct layout layout = {.grid = grid};
     for (size_t i = 0; !grid.columns && i < grid.column_count; i++)
-        column_add(&layout, i);
+        column_add(&layout, i, NULL);
     char names[512], *rest = names;
     snprintf(names, sizeof names, "%s", grid.columns ? grid.columns : "");
-    for (const char *name; (name = strsep(&rest, " "));) {
-        int index = table_column(grid.table, name);
+    for (char *item; (item = strsep(&rest, " "));) {
+        int index = table_column(grid.table, strsep(&item, "="));
         if (index >= 0)
-            column_add(&layout, (size_t)index);
+            column_add(&layout, (size_t)index, item);
     }
     for (size_t next = 1; layout.count && (next = part_write(page, &layout, next)) < layout.count;)
         fputc('\n', page->out);

@@ -7,7 +7,7 @@
 #include <math.h>
 
 enum {
-    TREND_COLUMNS = 36,
+    TREND_COLUMNS = 34,
     MOST_FINDINGS = 4
 };
 
@@ -62,7 +62,7 @@ static void trend_write(const struct page *page, const struct trend *trend,
     if (most == 0 && !trend->always)
         return;
     double top = trend->joining == JOIN_MEAN || most == 0 ? 1 : most;
-    fprintf(page->out, "  %-22s ", trend->label);
+    fprintf(page->out, "  %-*s ", LABEL_COLUMNS, trend->label);
     for (size_t i = 0; i < count; i++) {
         double level = fmin(fmax(round(values[i] / top * 7), 0), 7);
         page_styled(page, STYLE_CYAN, isnan(values[i]) ? " " : levels[(size_t)level]);

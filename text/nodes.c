@@ -136,8 +136,8 @@ void section_gpus(const struct page *page, struct report *report)
 {
     static const struct listing use = {
         "GPUs",
-        "node number use memory_peak_bytes memory_mean_bytes power_w temperature_peak_c "
-        "throttled_s",
+        "node number use=Use memory_peak_bytes=Peak_memory memory_mean_bytes=Mean_memory power_w "
+        "temperature_peak_c=Hottest throttled_s",
         {"use", "memory_peak_bytes"}};
     const struct table *gpus = report_table(report, "gpus");
     if (!gpus || !gpus->row_count)

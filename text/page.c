@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    LABEL_COLUMNS = 22,
+
     BAR_COLUMNS = 20
 };
 

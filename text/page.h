@@ -7,7 +7,8 @@
 #include <stdio.h>
 
 enum {
-    PAGE_COLUMNS = 80
+    PAGE_COLUMNS = 80,
+    LABEL_COLUMNS = 24
 };
 
 enum style {

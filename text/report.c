@@ -112,11 +112,14 @@ void section_usage(const struct page *page, const struct report *report)
     bool several = report_number(report, "job.nodes") > 1;
     use_write(page, report, "Time", "job.elapsed_s", "job.time_limit_s",
               report_number(report, "summary.time_use"));
+    double unmeasured = fmax(0, report_number(report, "account.unmeasured") /
+                                    report_number(report, "account.total"));
     busy_write(page, "CPU", report_number(report, "summary.cpu_use"), busy,
-               report_number(report, "summary.cores"), "core");
+               (1 - unmeasured) * report_number(report, "summary.cores"),
+               unmeasured > 0.001 ? "measured core" : "core");
     if (isfinite(threads_use))
-        busy_write(page, "Hyperthreads", threads_use, busy, report_number(report, "job.cpus"),
-                   "thread");
+        busy_write(page, "Hyperthreads", threads_use, busy,
+                   (1 - unmeasured) * report_number(report, "job.cpus"), "thread");
     use_write(page, report, several ? "Peak memory of a node" : "Peak memory",
               "summary.memory_peak_bytes", "summary.memory_limit_bytes",
               report_number(report, "summary.memory_peak_bytes") /
@@ -228,18 +231,25 @@ void text_write(struct report *report, const struct config *config, bool colour,
 
 static void brief_use_write(const struct page *page, const struct report *report)
 {
-    static const char *const parts[][2] = {{"summary.cpu_use", "CPU"},
-                                           {"summary.memory_use", "memory"},
-                                           {"gpu.use", "GPU"},
-                                           {"summary.time_use", "time limit"}};
-    char text[256] = "";
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
-        if (isfinite(report_number(report, parts[i][0])))
-            snprintf(text + strlen(text), sizeof text - strlen(text), "%s %s, ", parts[i][1],
-                     figure_show(report, parts[i][0]).text);
-    page_wrapf(page, STYLE_PLAIN, "  Used: ", "%speak memory %s, in %s", text,
-               figure_show(report, "summary.memory_peak_bytes").text,
-               figure_show(report, "job.elapsed_s").text);
+    static const struct {
+        const char *label, *amount, *share;
+    } parts[] = {{"CPU", "summary.cores_used", "summary.cpu_use"},
+                 {"GPU", "gpu.use", NULL},
+                 {"memory", "summary.memory_peak_bytes", "summary.memory_use"},
+                 {"time", "job.elapsed_s", "summary.time_use"}};
+    char text[512] = "";
+    size_t used = 0;
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+        if (isnan(report_number(report, parts[i].amount)))
+            continue;
+        used += (size_t)snprintf(text + used, sizeof text - used, "%s%s %s", used ? ", " : "",
+                                 parts[i].label, figure_show(report, parts[i].amount).text);
+        if (parts[i].share && isfinite(report_number(report, parts[i].share)))
+            used += (size_t)snprintf(text + used, sizeof text - used, " (%s)",
+                                     figure_show(report, parts[i].share).text);
+    }
+    if (used)
+        page_wrap(page, STYLE_PLAIN, "  Used: ", text);
 }
 
 /* The first `explained` findings come with their text, and the first `named` with their title. */
