@@ -16,10 +16,11 @@ enum {
     RUN_EFFICIENCY,
     RUN_CORE_HOURS,
     RUN_SHOWN,
-    RUN_FINDINGS = RUN_SHOWN
+    RUN_FINDINGS = RUN_SHOWN,
+    RUN_TRAITS
 };
 
-/* Those from RUN_SHOWN on are the rows of "What changed". */
+/* Those from RUN_TRAITS on are the rows of "What changed". */
 static const struct listing_column columns[] = {
     {TERM("id", "Job", "text"), "job.id"},
     {TERM("state", "State", "text"), "job.state"},
@@ -44,7 +45,7 @@ static const struct listing_column columns[] = {
     {TERM("memory_peak_bytes", "Peak memory", "bytes"), "summary.memory_peak_bytes"},
     {TERM("cpu_s", "CPU time", "s"), "summary.cpu_s"},
     {TERM("cpu_use", "CPU use", "share"), "summary.cpu_use"},
-    {TERM("wasted_core_hours", "Wasted", "core-hours"), "account.wasted"},
+    {TERM("wasted_core_hours", "Wasted core-hours", "ratio"), "account.wasted"},
     {TERM("io_wait_share", "I/O wait", "share"), "summary.io_wait_share"},
     {TERM("mpi_share", "In MPI", "share"), "time.mpi"},
     {TERM("openmp_share", "In the OpenMP runtime", "share"), "time.openmp"},
@@ -61,6 +62,7 @@ static const struct listing_column columns[] = {
     {TERM("energy_kwh", "Energy", "kWh"), "energy.total_kwh"},
 };
 #define WIDTH COUNT(columns)
+#define MOST_FINDINGS 64
 
 /* The size of a run is the first of these that every finished run has and in which they differ. */
 static const struct measure {
@@ -185,7 +187,7 @@ static void speedups_add(const struct comparison *runs)
             continue;
         first = first ? first : row;
         row[RUN_SPEEDUP].number = first[RUN_ELAPSED].number / row[RUN_ELAPSED].number;
-        row[RUN_EFFICIENCY].number = first[RUN_CORE_HOURS].number / row[RUN_CORE_HOURS].number;
+
         if (row != first && (!best || row[RUN_SPEEDUP].number > best[RUN_SPEEDUP].number))
             best = row;
     }
@@ -218,16 +220,46 @@ static bool values_differ(struct value a, struct value b, const char *unit)
 static struct value value_in_words(struct draft *draft, struct value value, const char *unit)
 {
     if (value.text)
-        return *value.text ? value : TEXT("none");
+        return value;
     if (isnan(value.number))
         return TEXT("-");
     return TEXT(draft_text(draft, "%s", units_format(value.number, unit).text));
 }
 
+static bool has_finding(const struct report *report, const char *id)
+{
+    size_t count;
+    const struct finding *findings = report_findings(report, &count);
+    while (count && strcmp(findings[count - 1].id, id) != 0)
+        count--;
+    return count > 0;
+}
+
+/* Gives the findings that some runs have and others lack, and returns how many. */
+static size_t findings_changed(const struct comparison *runs, const char *ids[MOST_FINDINGS])
+{
+    size_t changed = 0;
+    for (size_t i = 0; i < runs->count; i++) {
+        size_t count;
+        const struct finding *findings = report_findings(runs->reports[i], &count);
+        for (size_t f = 0; f < count && changed < MOST_FINDINGS; f++) {
+            size_t earlier = 0, all = 0;
+            for (size_t other = 0; other < runs->count; other++) {
+                bool has = has_finding(runs->reports[other], findings[f].id);
+                earlier += has && other < i;
+                all += has;
+            }
+            if (!earlier && all < runs->count)
+                ids[changed++] = draft_text(runs->draft, "%s", findings[f].id);
+        }
+    }
+    return changed;
+}
+
 static void changes_add(const struct comparison *runs)
 {
     size_t changed[WIDTH], count = 0;
-    for (size_t column = RUN_SHOWN; column < WIDTH; column++) {
+    for (size_t column = RUN_TRAITS; column < WIDTH; column++) {
         bool differs = false;
         for (size_t i = 1; i < runs->count; i++)
             differs |= values_differ(runs->cells[column], runs->cells[i * WIDTH + column],
@@ -235,6 +267,8 @@ static void changes_add(const struct comparison *runs)
         if (differs)
             changed[count++] = column;
     }
+    const char *ids[MOST_FINDINGS];
+    size_t id_count = findings_changed(runs, ids);
     struct draft *draft = runs->draft;
     struct term *terms = draft_allocate(draft, runs->count + 1, sizeof *terms);
     if (!terms)
@@ -244,15 +278,20 @@ static void changes_add(const struct comparison *runs)
         terms[i + 1] = (struct term)TERM(
             draft_text(draft, "run_%zu", i + 1),
             value_in_words(draft, runs->cells[i * WIDTH + RUN_ID], "text").text, "text");
-    struct value *cell =
-        draft_table(draft, (struct digest_table){"What changed",
-                                                 {"changes", terms, runs->count + 1, count, NULL},
-                                                 runs->count + 1});
+    struct value *cell = draft_table(
+        draft, (struct digest_table){"What changed",
+                                     {"changes", terms, runs->count + 1, count + id_count, NULL},
+                                     runs->count + 1});
     for (size_t row = 0; cell && row < count; row++) {
         const struct term *term = &columns[changed[row]].term;
         *cell++ = TEXT(term->label);
         for (size_t i = 0; i < runs->count; i++)
             *cell++ = value_in_words(draft, runs->cells[i * WIDTH + changed[row]], term->unit);
+    }
+    for (size_t row = 0; cell && row < id_count; row++) {
+        *cell++ = TEXT(ids[row]);
+        for (size_t i = 0; i < runs->count; i++)
+            *cell++ = TEXT(has_finding(runs->reports[i], ids[row]) ? "found" : "-");
     }
 }
 

@@ -47,13 +47,11 @@ void text_write_digest(const struct digest *digest, bool colour, FILE *out)
     page_wrap(&page, STYLE_BOLD, "", digest->title);
     fputc('\n', out);
     page_wrap(&page, STYLE_PLAIN, "", digest->verdict);
-    fputc('\n', out);
+    if (digest->figure_count)
+        fputc('\n', out);
     for (size_t i = 0; i < digest->figure_count; i++)
         page_figure(&page, &digest->figures[i]);
-    if (digest->suggestion_count) {
-        page_heading(&page, "One request that fits every task");
-        page_options(&page, digest->suggestions, digest->suggestion_count);
-    }
+
     for (size_t i = 0; i < digest->table_count; i++) {
         const struct digest_table *shown = &digest->tables[i];
         if (!shown->table.row_count)
@@ -64,5 +62,10 @@ void text_write_digest(const struct digest *digest, bool colour, FILE *out)
                                         .row_count = shown->table.row_count});
         if (&shown->table == digest->scaling)
             scaling_plot(&page, digest->scaling);
+    }
+    /* Last, where a long list of tasks does not scroll it away. */
+    if (digest->suggestion_count) {
+        page_heading(&page, "One request that fits every task");
+        page_options(&page, digest->suggestions, digest->suggestion_count);
     }
 }

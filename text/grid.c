@@ -9,7 +9,8 @@
 enum {
     MAX_COLUMNS = 32,
     GAP = 2,
-    LEAST_TEXT_WIDTH = 10,
+    LEAST_TEXT_WIDTH = 12,
+    LEAST_FIRST_WIDTH = 24,
     MAX_HEADING_LINES = 3
 };
 
@@ -93,8 +94,9 @@ static void column_add(struct layout *layout, size_t index, const char *heading)
     int for_heading = heading_width(column.heading);
     column.width = larger(column.width, for_heading);
     column.least_width = column.width;
-    if (column.is_text && column.width > LEAST_TEXT_WIDTH)
-        column.least_width = larger(LEAST_TEXT_WIDTH, for_heading);
+    int least = layout->count ? LEAST_TEXT_WIDTH : LEAST_FIRST_WIDTH;
+    if (column.is_text && column.width > least)
+        column.least_width = larger(least, for_heading);
     column.flat_width = (int)strlen(column.heading);
     layout->columns[layout->count++] = column;
 }

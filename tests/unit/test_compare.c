@@ -79,9 +79,10 @@ START_TEST(runs_at_several_sizes_scale_without_those_that_failed)
 
 START_TEST(runs_of_one_size_show_only_what_changed)
 {
-    const char *text = COMPARE(RUN(1, 4, 100), RUN(2, 4, 50) MEMORY_MIB(900));
+    const char *text = COMPARE(RUN(1, 4, 100), RUN(2, 4, 50) MEMORY_MIB(950));
     assert_line(text, "Job 2 ran 2 times as fast as job 1");
-    assert_line(text, "^  Peak memory +600 MiB +900 MiB$");
+    assert_line(text, "^  Peak memory +600 MiB +950 MiB$");
+    assert_line(text, "^  memory-near-limit +- +found$");
     ck_assert_ptr_null(strstr(text, "Partition"));
     ck_assert_ptr_null(strstr(text, "Amdahl"));
 }
