@@ -35,16 +35,16 @@ static void summarise(const char *const *jobs)
 
 START_TEST(jobs_are_sorted_by_waste_and_added_up)
 {
-    /* Of four cores for 100 s, they leave 0, 2.75 and 2.5 idle. */
-    SUMMARISE(JOB(1, ann) CPU_CORES(4) UNSAMPLED, JOB(2, bob) CPU_CORES(1.25) UNSAMPLED,
-              JOB(3, ann) CPU_CORES(1.5) UNSAMPLED);
+    /* Of four cores for 100 s, they leave 0, 2.5 and 2.25 idle. */
+    SUMMARISE(JOB(1, ann) CPU_CORES(4) UNSAMPLED, JOB(2, bob) CPU_CORES(1.5) UNSAMPLED,
+              JOB(3, ann) CPU_CORES(1.75) UNSAMPLED);
     ck_assert_str_eq(TEXT_AT("jobs/0/id"), "2");
     ck_assert_str_eq(TEXT_AT("jobs/2/id"), "1");
     ck_assert_double_eq_tol(NUMBER_AT("total/core_hours"), 1200.0 / 3600, 1e-9);
-    ck_assert_double_eq_tol(NUMBER_AT("total/wasted_core_hours"), 525.0 / 3600, 1e-9);
+    ck_assert_double_eq_tol(NUMBER_AT("total/wasted_core_hours"), 475.0 / 3600, 1e-9);
     ck_assert_str_eq(TEXT_AT("users/1/user"), "ann");
     ck_assert_double_eq(NUMBER_AT("users/1/jobs"), 2);
-    ck_assert_double_eq_tol(NUMBER_AT("users/1/wasted_core_hours"), 250.0 / 3600, 1e-9);
+    ck_assert_double_eq_tol(NUMBER_AT("users/1/wasted_core_hours"), 225.0 / 3600, 1e-9);
     ck_assert_str_eq(TEXT_AT("findings/0/id"), "low-cpu");
     ck_assert_double_eq(NUMBER_AT("findings/0/jobs"), 2);
     ck_assert_ptr_null(json_at(root, "suggested_sbatch/0"));
