@@ -3,6 +3,7 @@
 DIST = profit-$(VERSION)
 DIST_FILES = $(wildcard COPYING *.md Makefile build.mk config.mk.in configure configure.ac .ci \
 	.clang-* .shellcheckrc $(FOLDERS) spank kernels etc docs tests)
+DIST_ARCHIVE = $(DIST).tar.gz
 PACKAGES = $(BUILD)/packages
 # Our own make's options and variables must not reach the one that the package tools start.
 UNNESTED = env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL
@@ -11,8 +12,8 @@ UNNESTED = env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL
 override V := $(filter-out 1,$(V))
 
 .PHONY: dist deb rpm FORCE
-dist: $(DIST).tar.gz
-$(DIST).tar.gz $(PACKAGES)/$(DIST).tar.gz: FORCE
+dist: $(DIST_ARCHIVE)
+$(DIST_ARCHIVE) $(PACKAGES)/$(DIST).tar.gz: FORCE
 	@mkdir -p $(@D); echo "  TAR $@"
 	$(V)tar -czf $@ --sort=name --owner=0 --group=0 --numeric-owner --mode=u+rw,go=rX \
 		--transform='s|^|$(DIST)/|S' $(DIST_FILES)
@@ -29,3 +30,8 @@ rpm: $(PACKAGES)/$(DIST).tar.gz $(BUILD)/filled/etc/packaging/profit.spec
 	$(UNNESTED) rpmbuild -bb --define '_topdir $(abspath $(PACKAGES))/rpm' \
 		--define '_sourcedir $(abspath $(PACKAGES))' --define '_rpmdir $(abspath $(PACKAGES))' \
 		$(RPM_OPTIONS) $(word 2,$^)
+
+# Needs root, Debian's mirror and some minutes, and so is not part of `make check`.
+.PHONY: check-packages
+check-packages: testable
+	$(V)$(RUN_TESTS) tests/packages/packages.bats
