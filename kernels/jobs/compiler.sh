@@ -8,4 +8,4 @@ folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT
 ${CC:-cc} -g "$@" -I. -o "$folder/stencil" kernels/kernel.c kernels/stencil/heat.c \
     kernels/stencil/serial.c -lm
-"$folder/stencil" --size 150 --seconds "${STENCIL_SECONDS:-15}"
+"$folder/stencil" --size 150 --seconds "${STENCIL_SECONDS:-12}"

@@ -5,6 +5,6 @@
 #SBATCH --ntasks=1 --mem=500M --time=5
 for pair in interchange fusion blocking padding unswitch peeling hoisting collapse reduction outer; do
     for version in before after; do
-        "${KERNELS:-build/kernels}"/loops --steps 2000 "$@" "$pair-$version" || exit
+        "${KERNELS:-build/kernels}"/loops --steps 1000 "$@" "$pair-$version" || exit
     done
 done

@@ -69,13 +69,11 @@ says() {
     says '^FAILED +plugin +sbatch does not offer --profit-report'
 }
 
-@test "a build for another release of Slurm fails" {
-    release=$(as_user scontrol --version | grep -oE '[0-9]+\.[0-9]+' | head -n 1)
-    program=$(as_user which profit)
-    LC_ALL=C sed "s/\x00${release/./\\.}\(\.\?\)\x00/\x0017.11\1\x00/g" "$program" >"$program-old"
-    chmod 755 "$program-old"
-    run -1 as_user "$program-old" doctor
-    says "^FAILED +Slurm +$release.*, but profit was built for 17.11"
+@test "it fails once Slurm says that it is of another release" {
+    printf '#!/bin/sh\necho slurm 99.05.1\n' >upgraded
+    chmod 755 upgraded
+    run -1 as_root unshare --mount sh -c 'mount --bind upgraded "$(which scontrol)"; profit doctor'
+    says '^FAILED +Slurm +99.05.1, but profit was built for [0-9]{2}\.[0-9]{2}$'
 }
 
 @test "a bad key, rule or font fails with its place" {
