@@ -13,7 +13,7 @@ _profit() {
             grep -owE 'text|json|csv|pdf|clustercockpit|jobstats')
     elif [[ $word == -* ]]; then
         choices="--help $("$profit" "$command" --help 2>/dev/null |
-            sed '/^Example/q' | grep -oE -e '--[a-z][a-z-]*')"
+            sed '/^Example/Q' | grep -oE -e '--[a-z][a-z-]*')"
     elif [[ $command == explain ]]; then
         choices=$("$profit" explain 2>/dev/null | sed -nE 's/^ *([a-z]+(-[a-z]+)*)  .*/\1/p')
     fi
