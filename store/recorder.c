@@ -114,8 +114,9 @@ void recorder_note(struct recorder *recorder, const char *source, const char *ki
 bool recorder_snapshot_due(const struct recorder *recorder, double now_s)
 {
     double last_s = recorder->snapshot_age_s;
-    double wait_s =
-        recorder->job_nodes > LARGE_JOB_NODES ? 2 * last_s : fmin(last_s / 2, 3600 + last_s / 20);
+    double wait_s = fmin(last_s / 2, 3600 + last_s / 20);
+    if (recorder->job_nodes > LARGE_JOB_NODES && last_s > 0)
+        wait_s = fmax(3 * last_s, recorder->job_nodes / 4.0);
     return now_s - recorder->start_s - last_s > fmax(wait_s, LAG_S_LEAST) - 0.1;
 }
 
@@ -196,12 +197,12 @@ static int write_backlog(struct recorder *recorder, struct error *error)
 int recorder_tick(struct recorder *recorder, double now_s, bool urgent, struct error *error)
 {
     double age_s = now_s - recorder->start_s;
-    /* The next call is taken to be as far off as the last was. */
+    /* The next call is taken to be as far off as the last was, less some jitter. */
     double pace_s = age_s - recorder->tick_age_s;
     recorder->tick_age_s = age_s;
     recorder->row_s = recorder_row_s(recorder, now_s);
-    double lag_s = fmin(fmax(age_s / 10, LAG_S_LEAST), LAG_S_MOST);
-    bool write_due = urgent || age_s - recorder->write_age_s + 0.75 * pace_s > lag_s;
+    double lag_s = fmin(fmax((age_s + pace_s) / 10, LAG_S_LEAST), LAG_S_MOST);
+    bool write_due = urgent || age_s - recorder->write_age_s + 0.98 * pace_s > lag_s;
     bool row_due =
         age_s - recorder->row_age_s + 0.5 * fmin(pace_s, recorder->row_s) > recorder->row_s ||
         urgent || (write_due && recorder->row_s <= LAG_S_MOST);

@@ -1,9 +1,11 @@
 /* Makes the spool folder of a job that would take a cluster to run, by feeding the real recorder
  * from simulated nodes on simulated clocks, and merges it. */
-#include "store/merge.h"
+#include "cli/job/publish.h"
+#include "common/array.h"
 #include "tests/bench/machine.h"
 
 #include <err.h>
+#include <fnmatch.h>
 #include <getopt.h>
 #include <limits.h>
 #include <math.h>
@@ -18,9 +20,10 @@
 
 static const char usage[] =
     "usage: simulate [--nodes 1] [--seconds 86400] [--steps 1] [--cpus 128] [--tasks CPUS]\n"
-    "                [--gpus 0] [--use 0.99] [--id 1000] SPOOL [FILE.sqlite]\n"
+    "                [--gpus 0] [--use 0.99] [--id 1000] SPOOL [FILE.sqlite | BASE]\n"
     "Records a batch job whose steps follow each other on all nodes into the new folder SPOOL.\n"
-    "Past 50 nodes, parts are links to earlier ones.";
+    "Past 50 nodes, parts are links to earlier ones. Then, or if SPOOL exists, merges it into\n"
+    "FILE.sqlite; or ends the job as the plugin would, with BASE.sqlite, .txt and .pdf.";
 
 struct plan {
     double nodes, seconds, steps, cpus, tasks, gpus, use, id;
@@ -124,52 +127,70 @@ static void record_job(const struct plan *plan)
     }
 }
 
-static void merge_job(const struct plan *plan, const char *path)
+static void save_facts(const struct plan *plan)
 {
-    size_t count = (size_t)plan->nodes;
-    struct merge_node *nodes = calloc(count, sizeof *nodes);
-    char(*names)[16] = calloc(count, sizeof *names);
-    if (!nodes || !names)
-        abort();
-    for (size_t i = 0; i < count; i++) {
-        snprintf(names[i], sizeof *names, "n%zu", i + 1);
-        nodes[i] = (struct merge_node){names[i], (int)plan->cpus, (int)plan->gpus, NAN};
-    }
-    struct merge_job job = {
-        {0},          nodes, count, "n1", job_start_s(0), job_start_s(0) + plan->seconds,
-        START_WALL_S, 0,     NULL};
-    char id[32], list[32];
-    snprintf(id, sizeof id, "%.0f", plan->id);
-    snprintf(list, sizeof list, count > 1 ? "n[1-%zu]" : "n1", count);
-    const char *const texts[] = {id,          id,      "batch",       "simulated",
-                                 "solver",    "alice", "physics",     "main",
-                                 "COMPLETED", list,    PROFIT_VERSION};
-    rows_begin(&job.facts, "job",
-               "id,slurm_job_id,kind,cluster,name,user,account,partition,state,node_list,profit_"
-               "version,exit_code,submit_time,time_limit_s,cpus,tasks,cpus_per_task,memory_per_cpu_"
-               "bytes,gpus,exclusive");
-    for (int i = 0; i < 11; i++)
-        rows_text(&job.facts, texts[i]);
-    const double numbers[] = {0,
-                              START_WALL_S - 600,
-                              60 * ceil(plan->seconds * 1.25 / 60),
-                              plan->cpus * plan->nodes,
-                              plan->tasks * plan->nodes,
-                              1,
-                              MACHINE_BYTES_PER_CPU,
-                              plan->gpus * plan->nodes,
-                              1};
-    for (int i = 0; i < 9; i++)
-        rows_number(&job.facts, numbers[i]);
-    struct merge_result result;
-    unlink(path);
-    if (merge_spool(plan->spool, &job, path, &result, &error) < 0)
+    const struct {
+        enum fact fact;
+        double number;
+    } numbers[] = {
+        {FACT_ID, plan->id},
+        {FACT_KEY, plan->id},
+        {FACT_JOB_ID, plan->id},
+        {FACT_EXIT_CODE, 0},
+        {FACT_SUBMIT_TIME, START_WALL_S - 600},
+        {FACT_START_TIME, START_WALL_S},
+        {FACT_TIME_LIMIT, 60 * ceil(plan->seconds * 1.25 / 60)},
+        {FACT_CPUS, plan->cpus * plan->nodes},
+        {FACT_TASKS, plan->tasks * plan->nodes},
+        {FACT_CPUS_PER_TASK, 1},
+        {FACT_MEMORY_PER_CPU, MACHINE_BYTES_PER_CPU},
+        {FACT_GPUS, plan->gpus * plan->nodes},
+        {FACT_EXCLUSIVE, 1},
+        {FACT_UMASK, 022},
+        {FACT_START_STEADY, job_start_s(0)},
+        {FACT_END_STEADY, job_start_s(0) + plan->seconds},
+    };
+    static const char *const texts[FACT_COUNT] = {
+        [FACT_KIND] = "batch",      [FACT_CLUSTER] = "simulated",    [FACT_NAME] = "solver",
+        [FACT_USER] = "alice",      [FACT_ACCOUNT] = "physics",      [FACT_PARTITION] = "main",
+        [FACT_STATE] = "COMPLETED", [FACT_VERSION] = PROFIT_VERSION, [FACT_FOLDER] = ".",
+        [FACT_HOST] = "n1",
+    };
+    struct facts facts = {0};
+    for (int fact = 0; fact < FACT_COUNT; fact++)
+        fact_set(&facts, (enum fact)fact, texts[fact]);
+    for (size_t i = 0; i < COUNT(numbers); i++)
+        fact_set_number(&facts, numbers[i].fact, numbers[i].number);
+    char list[32];
+    snprintf(list, sizeof list, plan->nodes > 1 ? "n[1-%.0f]" : "n1", plan->nodes);
+    fact_set(&facts, FACT_NODE_LIST, list);
+    facts_add_nodes(&facts, list, plan->cpus, plan->cpus * MACHINE_BYTES_PER_CPU, plan->gpus);
+    if (facts_save(&facts, plan->spool, &error) < 0)
         errx(EXIT_FAILURE, "%s", error.text);
-    if (!result.complete)
-        errx(EXIT_FAILURE, "%s", result.problem);
-    rows_free(&job.facts);
-    free(nodes);
-    free(names);
+    facts_free(&facts);
+}
+
+static void finish_job(const char *spool, const char *target)
+{
+    struct facts facts = {0};
+    struct publication publication = {.spool = spool, .facts = &facts, .summary = stdout};
+    if (facts_load(&facts, spool, &error) < 0)
+        errx(EXIT_FAILURE, "%s", error.text);
+    if (fnmatch("*.sqlite", target, 0) == 0) {
+        struct merge_result result;
+        char *draft = publication.draft;
+        if (facts_merge(&facts, spool, (struct merge_job){0}, draft, &result, &error) < 0)
+            errx(EXIT_FAILURE, "%s", error.text);
+        if (rename(draft, target) < 0)
+            err(EXIT_FAILURE, "cannot write %s", target);
+    } else {
+        fact_set(&facts, FACT_BASE, target);
+        publish(&publication);
+        unlink(publication.draft);
+    }
+    if (publication.problem.text[0])
+        errx(EXIT_FAILURE, "%s", publication.problem.text);
+    facts_free(&facts);
 }
 
 int main(int argc, char **argv)
@@ -193,9 +214,11 @@ int main(int argc, char **argv)
         !(plan.seconds / plan.steps > 4 * LAUNCH_S))
         errx(2, "%s", usage);
     plan.spool = argv[optind];
-    if (access(plan.spool, F_OK) < 0)
+    if (access(plan.spool, F_OK) < 0) {
         record_job(&plan);
+        save_facts(&plan);
+    }
     if (argv[optind + 1])
-        merge_job(&plan, argv[optind + 1]);
+        finish_job(plan.spool, argv[optind + 1]);
     return 0;
 }
