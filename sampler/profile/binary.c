@@ -169,9 +169,10 @@ static int symbol_compare(const void *left, const void *right)
 
 const struct symbol *binary_symbols(struct binary *binary, size_t *count)
 {
-    if (!binary->symbols && (symbols_read(binary, binary->elf, SHT_SYMTAB) ||
-                             symbols_read(binary, binary->debug, SHT_SYMTAB) ||
-                             symbols_read(binary, binary->elf, SHT_DYNSYM))) {
+    if (!binary->symbols && !symbols_read(binary, binary->elf, SHT_SYMTAB) &&
+        !symbols_read(binary, binary->debug, SHT_SYMTAB))
+        symbols_read(binary, binary->elf, SHT_DYNSYM);
+    if (binary->symbols) {
         struct symbol *symbols = binary->symbols;
         qsort(symbols, binary->symbol_count, sizeof *symbols, symbol_compare);
         size_t kept = 1;

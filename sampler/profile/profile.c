@@ -207,7 +207,7 @@ static void samples_settle(struct profile *profile, double now_s)
     span_end(profile, now_s, true);
     tally_add(&profile->tally, recent, system_s, 64 + 4 * profile->collector.rings.count, spans);
     sites_add(&profile->sites, recent);
-    for (size_t i = 0; i < spans->count; i++) {
+    for (size_t i = 0; i < spans->count && !profile->tasks_left_out; i++) {
         double from_s = i ? spans->end_s[i - 1] : recent->from_s;
         recorder_add(profile->recorder, METRIC_MPI, NULL, from_s, spans->end_s[i], spans->mpi_s[i]);
         recorder_add(profile->recorder, METRIC_OPENMP, NULL, from_s, spans->end_s[i],
@@ -314,7 +314,7 @@ static void names_finish(struct profile *profile, double deadline_s, bool frugal
     }
     naming_wait(naming, &collector->code, deadline_s);
     if (naming->problem)
-        note(profile, "bound", "some functions may lack their names: %s", naming->problem);
+        note(profile, "bound", "some functions may lack their names or lines: %s", naming->problem);
 }
 
 static void note_coverage(struct profile *profile)

@@ -140,7 +140,7 @@ struct place spaces_locate(struct spaces *spaces, struct space *space, uint64_t 
 
 static void space_remove(struct spaces *spaces, struct space *space)
 {
-    HASH_DEL(spaces->table, space);
+    HASH_DEL(spaces->table, space); // NOLINT(clang-analyzer-unix.Malloc): it loses track of uthash
     free(space->mappings);
     free(space);
 }

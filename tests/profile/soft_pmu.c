@@ -5,7 +5,8 @@
 #include <stdarg.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <unistd.h>
+
+long syscall(long number, ...);
 
 long syscall(long number, ...)
 {
