@@ -52,7 +52,11 @@ static const struct key {
     {"pdf", "paper", CHOICE, "a4", .words = "a4, letter"},
     {"pdf", "font", .type = PATH},
     {"pdf", "fallback_font", .type = PATH},
-    {"pdf", "plots", .type = LIST},
+    {"pdf", "plots", LIST,
+     .words = "overview, cpu_use, memory, cpu, mpi, openmp, system, io_wait, run_wait, threads, "
+              "load, cache, swap, read, write, read_calls, write_calls, net_rx, net_tx, fs_read, "
+              "fs_write, fs_metadata, power, gpu_use, gpu_memory, gpu_memory_access, gpu_power, "
+              "gpu_temperature"},
     {"thresholds", NULL, .type = OTHERS},
     {"partition", NULL, OTHERS, .named = true},
     {"rule", NULL, OTHERS, .named = true},

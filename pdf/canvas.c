@@ -12,6 +12,7 @@
 /* Pages are drawn in whole tenths of a point, which print short and compress well. */
 #define UNITS_PER_POINT 10.0
 #define NO_COLOUR UINT_MAX
+#define DEEPEST_GLYPH 4
 
 #if HPDF_VERSION_ID >= 20400
 typedef HPDF_REAL dash_length;
@@ -209,6 +210,14 @@ void canvas_fill(struct canvas *canvas, struct box box, unsigned colour)
     HPDF_Page_Fill(canvas->page);
 }
 
+void canvas_frame(struct canvas *canvas, struct box box, struct pen pen)
+{
+    double right = box.x + box.width, bottom = box.y + box.height;
+    struct point corners[] = {
+        {box.x, box.y}, {right, box.y}, {right, bottom}, {box.x, bottom}, {box.x, box.y}};
+    canvas_polyline(canvas, corners, COUNT(corners), pen);
+}
+
 void canvas_dot(struct canvas *canvas, struct point centre, double radius, unsigned colour)
 {
     if (!point_finite(centre))
@@ -279,15 +288,44 @@ static int latin_byte(struct canvas *canvas, uint16_t code)
     return 0;
 }
 
+/* Many glyphs are made of others. libharu embeds only some of those, and what remains of a Chinese
+ * character reads as another one. */
+static void glyph_embed(HPDF_TTFontDefAttr file, uint16_t glyph, int depth)
+{
+    if (glyph >= file->num_glyphs || depth > DEEPEST_GLYPH)
+        return;
+    const HPDF_UINT32 *offsets = file->glyph_tbl.offsets + glyph;
+    HPDF_UINT scale = file->header.index_to_loc_format == 0 ? 2 : 1;
+    HPDF_BYTE outline[GLYPH_BYTES];
+    HPDF_UINT size = fmin(sizeof outline, scale * (offsets[1] - offsets[0]));
+    file->glyph_tbl.flgs[glyph] = 1;
+    if (size == 0 ||
+        HPDF_Stream_Seek(file->stream, file->glyph_tbl.base_offset + scale * offsets[0],
+                         HPDF_SEEK_SET) != HPDF_OK ||
+        HPDF_Stream_Read(file->stream, outline, &size) != HPDF_OK)
+        return;
+    uint16_t parts[GLYPH_PARTS];
+    for (size_t count = glyph_parts(outline, size, parts); count > 0; count--)
+        glyph_embed(file, parts[count - 1], depth + 1);
+}
+
+/* Returns whether the face has a glyph for `code`, which is then embedded. */
+static bool face_provides(struct canvas *canvas, const struct typeface *face, uint16_t code)
+{
+    HPDF_FontDef font = face ? HPDF_Doc_FindFontDef(canvas->pdf, face->name) : NULL;
+    uint16_t glyph = font ? HPDF_TTFontDef_GetGlyphid(font, code) : 0;
+    if (glyph)
+        glyph_embed(font->attr, glyph, 0);
+    return glyph != 0;
+}
+
 static HPDF_Font unicode_font(struct canvas *canvas, enum face wanted, uint16_t code)
 {
     const enum face choices[] = {wanted, FACE_REGULAR, FACE_FALLBACK};
     struct typeface *face = NULL;
     for (size_t i = 0; i < COUNT(choices) && !face; i++) {
         face = face_load(canvas, choices[i]);
-        HPDF_FontDef file = face ? HPDF_Doc_FindFontDef(canvas->pdf, face->name) : NULL;
-        if (!file || HPDF_TTFontDef_GetGlyphid(file, code) == 0)
-            face = NULL;
+        face = face_provides(canvas, face, code) ? face : NULL;
     }
     canvas->lacks_glyphs |= !face;
     face = face ? face : &canvas->faces[FACE_REGULAR];

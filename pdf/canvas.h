@@ -48,6 +48,7 @@ void canvas_turn_to(struct canvas *canvas, size_t page);
 void canvas_bookmark(struct canvas *canvas, const char *title, double y, bool nested);
 
 void canvas_fill(struct canvas *canvas, struct box box, unsigned colour);
+void canvas_frame(struct canvas *canvas, struct box box, struct pen pen);
 void canvas_dot(struct canvas *canvas, struct point centre, double radius, unsigned colour);
 void canvas_polygon(struct canvas *canvas, const struct point *points, size_t count,
                     unsigned colour);

@@ -3,9 +3,9 @@
 
 #include "common/array.h"
 #include "pdf/facts.h"
+#include "pdf/glossary.h"
 #include "pdf/listing.h"
 #include "pdf/panels.h"
-#include "pdf/parts/parts.h"
 #include "pdf/plot.h"
 
 #include <math.h>
@@ -109,6 +109,6 @@ int pdf_write_digest(const struct digest *digest, const struct config *config, F
         if (&part->table == digest->scaling)
             scaling_draw(&document, digest->scaling);
     }
-    definitions_draw(&document);
+    glossary_draw(&document);
     return document_finish(&document, digest->title, out, error);
 }

@@ -9,7 +9,7 @@
 
 #define MARGIN 42.0
 #define HEAD_HEIGHT 56.0
-#define FOOT_HEIGHT 48.0
+#define FOOT_HEIGHT 50.0
 #define ABOVE_SECTION 22.0
 #define ABOVE_HEADING 13.0
 
@@ -30,6 +30,11 @@ int document_open(struct document *document, const struct config *config, struct
     return document->canvas ? 0 : -1;
 }
 
+static uint64_t page_bit(size_t page)
+{
+    return UINT64_C(1) << (page < 63 ? page : 63);
+}
+
 static void page_frame(struct document *document, size_t page, const char *title)
 {
     struct canvas *canvas = document->canvas;
@@ -45,7 +50,11 @@ static void page_frame(struct document *document, size_t page, const char *title
     typeset_line(canvas, (struct box){line.x, line.y, line.width - used - 20, line.height},
                  STYLE_NOTE, LEFT, page == 0 ? "Performance report" : title);
 
-    line.y = document->paper.y - 38;
+    line.y = document->paper.y - FOOT_HEIGHT + 1;
+    if (document->footnoted_pages & page_bit(page))
+        typeset_line(canvas, line, STYLE_TICK, LEFT,
+                     NODE_WIDE_MARK " For the whole node: other jobs on it count too.");
+    line.y += line.height;
     used = typeset_line(canvas, line, STYLE_NOTE, RIGHT,
                         phrase("Page %zu of %zu", page + 1, canvas_page_count(canvas)).text);
     line.width -= used + 20;
@@ -59,7 +68,7 @@ int document_finish(struct document *document, const char *title, FILE *out, str
         page_frame(document, page, title);
     int result = canvas_save(document->canvas, title, out, error);
     canvas_close(document->canvas);
-    free(document->terms);
+    free(document->definitions);
     return result;
 }
 
@@ -70,12 +79,14 @@ static struct title title_make(const char *text, const char *note)
 
 void document_section(struct document *document, const char *text, const char *note)
 {
+    document_topic(document, text);
     document->section = title_make(text, note);
     document->heading.waiting = false;
 }
 
 void document_heading(struct document *document, const char *text, const char *note)
 {
+    document_topic(document, text);
     document->heading = title_make(text, note);
 }
 
@@ -148,15 +159,28 @@ void document_paragraph(struct document *document, struct style style, const cha
     typeset_block(document->canvas, box, style, LEFT, text);
 }
 
+void document_footnote(struct document *document, const char *text)
+{
+    if (strstr(text, NODE_WIDE_MARK))
+        document->footnoted_pages |= page_bit(canvas_page_count(document->canvas) - 1);
+}
+
+void document_topic(struct document *document, const char *topic)
+{
+    snprintf(document->topic, sizeof document->topic, "%s", topic);
+}
+
 void document_define(struct document *document, const struct term *term)
 {
     if (!term->meaning || !*term->meaning)
         return;
-    for (size_t i = 0; i < document->term_count; i++)
-        if (strcmp(document->terms[i].label, term->label) == 0 &&
-            strcmp(document->terms[i].meaning, term->meaning) == 0)
+    for (size_t i = 0; i < document->definition_count; i++)
+        if (strcmp(document->definitions[i].term.label, term->label) == 0 &&
+            strcmp(document->definitions[i].term.meaning, term->meaning) == 0)
             return;
-    struct term *added = ARRAY_APPEND(document->terms, document->term_count);
-    if (added)
-        *added = *term;
+    struct definition *added = ARRAY_APPEND(document->definitions, document->definition_count);
+    if (added) {
+        added->term = *term;
+        memcpy(added->topic, document->topic, sizeof added->topic);
+    }
 }

@@ -6,9 +6,17 @@
 #include "pdf/theme.h"
 #include "pdf/typeset.h"
 
+#include <stdint.h>
+
 struct title {
     bool waiting;
     struct phrase text, note;
+};
+
+/* A term, whose text is borrowed, and the title under which it first appeared. */
+struct definition {
+    struct term term;
+    char topic[48];
 };
 
 struct document {
@@ -20,8 +28,10 @@ struct document {
     double y;        /* where the next one goes */
     bool page_ended;
     struct title section, heading;
-    struct term *terms; /* those shown so far, for the key; their text is borrowed */
-    size_t term_count;
+    char topic[48];
+    struct definition *definitions; /* for the key */
+    size_t definition_count;
+    uint64_t footnoted_pages; /* a bit for each; the last stands for all from there on */
 };
 
 int document_open(struct document *document, const struct config *config, struct error *error);
@@ -41,4 +51,10 @@ double document_room(const struct document *document);
 void document_end_page(struct document *document);
 
 void document_paragraph(struct document *document, struct style style, const char *text);
+
+/* Has the current page's foot explain the mark of node-wide figures, if `text` holds it. */
+void document_footnote(struct document *document, const char *text);
+
+/* Keeps `term` for the key, under the latest title or topic. */
+void document_topic(struct document *document, const char *topic);
 void document_define(struct document *document, const struct term *term);

@@ -49,6 +49,7 @@ static double fact_set(struct document *document, struct box box, const struct f
         typeset_block(canvas, place, STYLE_CELL, RIGHT, value.text);
         canvas_line(canvas, (struct point){box.x, bottom},
                     (struct point){box.x + box.width, bottom}, PEN_GRID);
+        document_footnote(document, label.text);
         document_define(document, &figure->term);
     }
     return bottom + ROW_GAP / 2 - box.y;
@@ -72,20 +73,15 @@ double facts_set(struct document *document, struct box box, const struct facts *
 void facts_draw(struct document *document, const struct facts *facts)
 {
     size_t columns = 3;
-    bool node_wide = false;
     struct box box = {.width = document->body.width};
     if (facts->count == 0)
         return;
-    for (size_t i = 0; i < facts->count; i++)
-        node_wide |= facts->items[i].term.node_wide;
     if (facts_set(document, box, facts, 2) <
         facts_set(document, box, facts, 3) + typeset_leading(STYLE_CELL))
         columns = 2;
     box = document_take(document, facts_set(document, box, facts, columns) + 3);
     box.y += 2;
     facts_set(document, box, facts, columns);
-    if (node_wide)
-        document_paragraph(document, STYLE_NOTE, NODE_WIDE_MARK " " NODE_WIDE_NOTE);
 }
 
 void facts_draw_named(struct document *document, const struct report *report,

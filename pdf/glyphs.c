@@ -64,6 +64,30 @@ size_t glyph_encode(uint16_t code, char *out)
     return length;
 }
 
+size_t glyph_parts(const unsigned char *outline, size_t size, uint16_t parts[GLYPH_PARTS])
+{
+    /* The flags of a part, by OpenType's "glyf" table. A negative count of contours, the outline's
+     * first field, marks a composite. */
+    enum {
+        WIDE = 1,
+        SCALE = 8,
+        MORE = 32,
+        TWO_SCALES = 64,
+        MATRIX = 128
+    };
+    size_t count = 0;
+    unsigned flags = size > 0 && outline[0] >= 0x80 ? MORE : 0;
+    for (size_t at = 10; flags & MORE && at + 4 <= size && count < GLYPH_PARTS;) {
+        flags = outline[at + 1];
+        parts[count++] = outline[at + 2] << 8 | outline[at + 3];
+        at += (flags & WIDE ? 8 : 6) + (flags & SCALE        ? 2
+                                        : flags & TWO_SCALES ? 4
+                                        : flags & MATRIX     ? 8
+                                                             : 0);
+    }
+    return count;
+}
+
 static void utf16_print(FILE *out, uint32_t character)
 {
     if (character > UINT16_MAX)

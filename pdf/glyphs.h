@@ -6,9 +6,10 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* The longest line, in bytes. More is cut off. */
 enum {
-    LINE_BYTES = 1024
+    LINE_BYTES = 1024, /* more is cut off */
+    GLYPH_PARTS = 16,
+    GLYPH_BYTES = 10 + 16 * GLYPH_PARTS
 };
 
 /* libharu draws only 16-bit codes. A character beyond them borrows the code of a surrogate, which
@@ -29,6 +30,10 @@ size_t glyphs_shape(struct glyph_meanings *meanings, const char *text, uint16_t 
 
 /* Writes `code` as UTF-8, without an end mark, and returns its length: at most 3. */
 size_t glyph_encode(uint16_t code, char *out);
+
+/* Gives the glyphs of which a TrueType glyph is composed, from the start of its `outline`, and
+ * returns how many. */
+size_t glyph_parts(const unsigned char *outline, size_t size, uint16_t parts[GLYPH_PARTS]);
 
 /* The meanings as a PDF ToUnicode map, which the caller frees; NULL without memory. */
 char *glyphs_unicode_map(const struct glyph_meanings *meanings);

@@ -11,7 +11,7 @@ enum {
     GAP = SHADES
 };
 
-#define LABEL_HEIGHT 8.0
+#define LABEL_HEIGHT 7.0
 
 /* Lightness falls evenly, so the order survives grey print and colour blindness. */
 static const unsigned shades[] = {0xfff7d6, 0xe3f0bd, 0xb2dfb8, 0x78c6bd,        0x41a6c4,
@@ -91,7 +91,7 @@ static void row_draw(const struct plot *plot, const struct grid *grid, struct ax
                                  height + (row + 1 < grid->row_count)},
                     shades[shade]);
     }
-    if (row % (size_t)ceil(LABEL_HEIGHT / height) == 0)
+    if (row % (size_t)ceil(LABEL_HEIGHT / height - 0.01) == 0)
         plot_label(plot, LEFT, plot->area.y + (row + 0.5) * height,
                    grid->series->line_names[row * grid->lines_per_row]);
 }
@@ -127,7 +127,7 @@ void heat_map_draw(struct document *document, struct plot *plot, const struct se
                                     {"not measured", {.colour = shades[GAP]}}};
     plot->legend = legend;
     plot->legend_count = 1 + gaps;
-    plot->height = fmin(110, grid.row_count * LABEL_HEIGHT);
+    plot->height = fmin(13, grid.row_count) * LABEL_HEIGHT;
     plot_open(document, plot);
     plot->legend = NULL;
 

@@ -3,6 +3,9 @@
 
 #include "pdf/plot.h"
 
-/* Opens `plot`, of which the caller has set `title` and `x`. `noun` says what a line is. */
+/* The most that a heat map takes of a page. */
+#define HEAT_MAP_HEIGHT 128.0
+
+/* Opens `plot`, of which the caller has set `x`. `noun` says what a line is. */
 void heat_map_draw(struct document *document, struct plot *plot, const struct series *series,
                    const char *noun);

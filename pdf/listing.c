@@ -25,6 +25,7 @@ struct column {
     struct phrase label;
     enum align align;
     double width;
+    double gap; /* before it, where it would otherwise touch right-aligned numbers */
 };
 
 struct layout {
@@ -105,12 +106,15 @@ static void column_add(struct layout *layout, size_t index)
 {
     const struct term *term = &layout->listing.table->columns[index];
     struct column column = {term, index, term_label(term),
-                            strcmp(term->unit, "text") == 0 ? LEFT : RIGHT, 0};
+                            strcmp(term->unit, "text") == 0 ? LEFT : RIGHT, 0, 0};
     bool known = layout->column_count == 0 && layout->listing.nameless;
     for (size_t i = 0; i < layout->row_count && !known; i++)
         known = value_known(cell_value(layout, layout->rows[i], &column));
     if (known && layout->column_count < MOST_COLUMNS) {
-        layout->columns[layout->column_count++] = column;
+        size_t place = layout->column_count++;
+        if (place > 0 && column.align == LEFT && layout->columns[place - 1].align == RIGHT)
+            column.gap = 2 * PADDING;
+        layout->columns[place] = column;
         document_define(layout->document, term);
     }
 }
@@ -135,7 +139,7 @@ static double widths_sum(const struct layout *layout)
 {
     double sum = 0;
     for (size_t i = 0; i < layout->column_count; i++)
-        sum += layout->columns[i].width + 2 * PADDING;
+        sum += layout->columns[i].gap + layout->columns[i].width + 2 * PADDING;
     return sum;
 }
 
@@ -146,7 +150,9 @@ static void widths_fit(struct layout *layout, double room)
         for (size_t i = 0; i < layout->column_count; i++)
             if (layout->columns[i].align == LEFT)
                 layout->columns[i].width = fmin(layout->columns[i].width, cap);
-    double padding = 2 * PADDING * layout->column_count;
+    double padding = widths_sum(layout);
+    for (size_t i = 0; i < layout->column_count; i++)
+        padding -= layout->columns[i].width;
     double scale = fmin(1, (room - padding) / (widths_sum(layout) - padding));
     layout->cell.size = floor(layout->cell.size * scale * 10) / 10;
     layout->head.size = floor(layout->head.size * scale * 10) / 10;
@@ -190,6 +196,8 @@ static void head_draw(const struct layout *layout, size_t rows_left)
     double x = box.x + PADDING, bottom = box.y + box.height;
     for (size_t i = 0; i < layout->column_count; i++) {
         const struct column *column = &layout->columns[i];
+        x += column->gap;
+        document_footnote(layout->document, column->label.text);
         double tall = typeset_height(canvas, column->width, layout->head, column->label.text);
         typeset_block(canvas, (struct box){x, bottom - 2 - tall, column->width, tall}, layout->head,
                       column->align, column->label.text);
@@ -215,9 +223,11 @@ static void row_draw(const struct layout *layout, size_t position)
     box.x += PADDING;
     for (size_t i = 0; i < layout->column_count; i++) {
         const struct column *column = &layout->columns[i];
+        box.x += column->gap;
         box.width = column->width;
-        typeset_line(canvas, box, layout->cell, column->align,
-                     cell_format(layout, row, column).text);
+        struct phrase text = cell_format(layout, row, column);
+        typeset_line(canvas, box, layout->cell, column->align, text.text);
+        document_footnote(layout->document, text.text);
         box.x += box.width + 2 * PADDING;
     }
     box = (struct box){box.x + PADDING, box.y + 3, layout->picture_width - 3 * PADDING,
@@ -232,22 +242,17 @@ static void row_draw(const struct layout *layout, size_t position)
     }
 }
 
-static void footnote_draw(const struct layout *layout)
+static void cut_explain(const struct layout *layout)
 {
     const struct table *table = layout->listing.table;
-    struct phrase cut = {""};
     const struct term *rank = listing_column(table, layout->listing.rank_by);
-    bool node_wide = layout->listing.node_wide;
-    for (size_t i = 0; i < layout->column_count; i++)
-        node_wide |= layout->columns[i].term->node_wide;
-    if (layout->row_count < table->row_count && rank)
-        cut = phrase("The top %zu of %zu by “%s”. ", layout->row_count, table->row_count,
-                     rank->label);
-    else if (layout->row_count < table->row_count)
-        cut = phrase("The first %zu of %zu rows. ", layout->row_count, table->row_count);
-    document_paragraph(
-        layout->document, STYLE_NOTE,
-        phrase("%s%s", cut.text, node_wide ? NODE_WIDE_MARK " " NODE_WIDE_NOTE : "").text);
+    if (layout->row_count == table->row_count)
+        return;
+    struct phrase text = rank
+                             ? phrase("The top %zu of %zu by “%s”.", layout->row_count,
+                                      table->row_count, rank->label)
+                             : phrase("The first %zu of %zu.", layout->row_count, table->row_count);
+    document_paragraph(layout->document, STYLE_NOTE, text.text);
 }
 
 void listing_draw(struct document *document, struct listing listing)
@@ -269,5 +274,5 @@ void listing_draw(struct document *document, struct listing listing)
             head_draw(&layout, left);
         row_draw(&layout, i);
     }
-    footnote_draw(&layout);
+    cut_explain(&layout);
 }

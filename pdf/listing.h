@@ -22,8 +22,6 @@ struct listing {
     void (*picture)(struct canvas *canvas, struct box box, size_t row, const void *data);
     const char *picture_label;
     const void *data;
-    /* Some cell has the mark of a node-wide figure, which then needs its footnote. */
-    bool node_wide;
 };
 
 /* Draws nothing for a NULL or empty table. */

@@ -30,11 +30,14 @@ unsigned colour_tint(unsigned colour, double strength)
 static void swatch_draw(struct canvas *canvas, struct point at, struct pen pen)
 {
     double middle = at.y + LINE_HEIGHT / 2;
+    struct box box = {at.x, middle - 3, SWATCH_WIDTH, 6};
     if (pen.width > 0)
         canvas_line(canvas, (struct point){at.x, middle},
                     (struct point){at.x + SWATCH_WIDTH, middle}, pen);
     else
-        canvas_fill(canvas, (struct box){at.x, middle - 3, SWATCH_WIDTH, 6}, pen.colour);
+        canvas_fill(canvas, box, pen.colour);
+    if (pen.colour == WHITE)
+        canvas_frame(canvas, box, (struct pen){GREY, 0.5, SOLID});
 }
 
 double legend_set(struct canvas *canvas, struct box box, const struct legend_entry *entries,
@@ -100,21 +103,33 @@ static void horizontal_axis_draw(const struct plot *plot)
                      STYLE_TICK, CENTRE, plot->x_label);
 }
 
+/* The legend shares the title's line if it fits there. */
 void plot_open(struct document *document, struct plot *plot)
 {
     struct canvas *canvas = plot->canvas = document->canvas;
-    struct box legend = {document->body.x + PLOT_GUTTER, 0, document->body.width - PLOT_GUTTER, 0};
+    const char *title = plot->title ? plot->title : "";
+    double indent = fmax(PLOT_GUTTER, canvas_text_width(canvas, STYLE_STRONG, title) + 14);
+    struct box legend = {document->body.x + indent, 0, document->body.width - indent, 0};
+    bool beside = legend_set(canvas, legend, plot->legend, plot->legend_count) <= LINE_HEIGHT &&
+                  legend.width > WIDEST_LEGEND_LABEL;
+    if (!beside)
+        legend =
+            (struct box){document->body.x + PLOT_GUTTER, 0, document->body.width - PLOT_GUTTER, 0};
     legend.height = legend_set(canvas, legend, plot->legend, plot->legend_count);
-    double above = 3 + (plot->title ? TITLE_HEIGHT : 0) + legend.height + 5;
-    double below = 16 + (plot->x_label ? LINE_HEIGHT : 0);
+    double above = 3 + TITLE_HEIGHT + (beside ? 0 : legend.height) + 5;
+    double below = 18 + (plot->x_label ? LINE_HEIGHT + 2 : 0);
+    document_keep(document, above + plot->height + below + plot->kept_height);
     struct box box = document_take(document, above + plot->height + below);
-    plot->area = (struct box){legend.x, box.y + above, box.width - 2 * PLOT_GUTTER, plot->height};
+    plot->area =
+        (struct box){box.x + PLOT_GUTTER, box.y + above, box.width - 2 * PLOT_GUTTER, plot->height};
 
-    if (plot->title)
-        typeset_line(canvas, (struct box){box.x, box.y + 3, box.width, TITLE_HEIGHT}, STYLE_STRONG,
-                     LEFT, plot->title);
-    legend.y = plot->area.y - 5 - legend.height;
+    typeset_line(canvas, (struct box){box.x, box.y + 3, box.width, TITLE_HEIGHT}, STYLE_STRONG,
+                 LEFT, title);
+    document_footnote(document, title);
+    legend.y = plot->area.y - 5.8 - legend.height;
     legend_set(canvas, legend, plot->legend, plot->legend_count);
+    for (size_t i = 0; i < plot->legend_count; i++)
+        document_footnote(document, plot->legend[i].label);
     vertical_axis_draw(plot, plot->y, LEFT);
     vertical_axis_draw(plot, plot->y_right, RIGHT);
     horizontal_axis_draw(plot);

@@ -17,6 +17,7 @@ struct plot {
     struct axis x, y;    /* `y` without a unit has no ticks */
     struct axis y_right; /* likewise */
     double height;
+    double kept_height; /* of what follows it and must be on the same page */
     const struct legend_entry *legend;
     size_t legend_count;
     /* Set by plot_open() */

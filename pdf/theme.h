@@ -38,4 +38,3 @@ enum {
 #define PEN_LIMIT ((struct pen){VERMILION, 0.9, DASHED})
 
 #define NODE_WIDE_MARK "†"
-#define NODE_WIDE_NOTE "For the whole node: other jobs on it count too."

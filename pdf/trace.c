@@ -116,10 +116,10 @@ void trace_stroke(const struct plot *plot, struct axis vertical, const struct tr
                         outline_make(points, plot, vertical, trace, trace->mean, from, to), pen);
 }
 
-bool trace_has_range(const struct trace *trace, struct axis vertical)
+double trace_range(const struct trace *trace)
 {
+    double range = 0;
     for (size_t i = 0; i < trace->count; i++)
-        if (trace->high[i] - trace->low[i] > vertical.high / 100)
-            return true;
-    return false;
+        range = fmax(range, trace->high[i] - trace->low[i]);
+    return range;
 }

@@ -28,5 +28,5 @@ void trace_fill(const struct plot *plot, struct axis vertical, const struct trac
 void trace_stroke(const struct plot *plot, struct axis vertical, const struct trace *trace,
                   struct pen pen);
 
-/* Whether the extremes lie far enough from the mean to be seen. */
-bool trace_has_range(const struct trace *trace, struct axis vertical);
+/* The most by which a column's extremes differ. */
+double trace_range(const struct trace *trace);

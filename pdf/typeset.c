@@ -112,6 +112,24 @@ double typeset_height(struct canvas *canvas, double width, struct style style, c
     return block_set(canvas, (struct box){0, 0, width, INFINITY}, style, LEFT, text, false);
 }
 
+double typeset_run_in(struct canvas *canvas, struct box box, struct style label_style,
+                      const char *label, struct style style, const char *text)
+{
+    double indent =
+        fmin(box.width, canvas_text_width(canvas, label_style, label)) + style.size * 0.6;
+    struct box line = {box.x + indent, box.y, box.width - indent, typeset_leading(style)};
+    size_t length = line.width > box.width / 4 ? line_length(canvas, line.width, style, text) : 0;
+    if (box.height > 0) {
+        typeset_line(canvas, (struct box){box.x, box.y, box.width, line.height}, label_style, LEFT,
+                     label);
+        if (length > 0)
+            typeset_line(canvas, line, style, LEFT, prefix(text, length, "").text);
+    }
+    struct box rest = {box.x + style.size, box.y + line.height, box.width - style.size, INFINITY};
+    return line.height + block_set(canvas, rest, style, LEFT,
+                                   text + length + strspn(text + length, " "), box.height > 0);
+}
+
 double typeset_word_width(struct canvas *canvas, struct style style, const char *text)
 {
     double widest = 0;

@@ -22,6 +22,10 @@ double typeset_block(struct canvas *canvas, struct box box, struct style style, 
                      const char *text);
 double typeset_height(struct canvas *canvas, double width, struct style style, const char *text);
 
+/* A block that begins with `label`. Returns the height, and draws nothing if `box` has none. */
+double typeset_run_in(struct canvas *canvas, struct box box, struct style label_style,
+                      const char *label, struct style style, const char *text);
+
 /* The width of the longest word: the least that wraps without breaking one. */
 double typeset_word_width(struct canvas *canvas, struct style style, const char *text);
 

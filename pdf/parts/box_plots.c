@@ -34,7 +34,6 @@ struct metrics {
     struct value cells[MOST_METRICS][COUNT(columns)];
     struct phrase labels[MOST_METRICS];
     const char *units[MOST_METRICS];
-    bool node_wide;
 };
 
 static void box_plot_draw(struct canvas *canvas, struct box box, size_t row, const void *data)
@@ -69,7 +68,6 @@ static void metric_add(struct metrics *metrics, size_t source_row, const struct 
     cells[0].text = metrics->labels[row].text;
     metrics->source_rows[row] = source_row;
     metrics->units[row] = term->unit;
-    metrics->node_wide |= term->node_wide;
 }
 
 void box_plots_draw(struct document *document, struct report *report, const struct table *over)
@@ -85,8 +83,7 @@ void box_plots_draw(struct document *document, struct report *report, const stru
     }
     struct table shown = {"spread", columns, COUNT(columns), metrics.count, metrics.cells[0]};
     listing_draw(document,
-                 (struct listing){&shown, .row_units = metrics.units,
-                                  .node_wide = metrics.node_wide, .picture = box_plot_draw,
+                 (struct listing){&shown, .row_units = metrics.units, .picture = box_plot_draw,
                                   .picture_label = "Box plot", .data = &metrics});
     if (metrics.count > 0)
         document_define(document, &box_plot_term);

@@ -89,7 +89,6 @@ void counters_draw(struct document *document, struct report *report)
     facts_draw(document, &derived);
     roofline_draw(document, report);
     document_heading(document, "Events", NULL);
-    listing_draw(document,
-                 (struct listing){report_table(report, "counters"),
-                                  scaled ? NULL : "event value coverage", .most_rows = 40});
+    listing_draw(document, (struct listing){report_table(report, "counters"),
+                                            "event value coverage", .most_rows = 40});
 }

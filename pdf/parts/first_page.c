@@ -38,7 +38,9 @@ static enum tone verdict_tone(const struct report *report)
     size_t count;
     const struct finding *findings = report_findings(report, &count);
     enum tone tone = state_tone(report);
-    if (tone == TONE_GOOD && report_number(report, "job.complete") == 0)
+    if (tone == TONE_GOOD &&
+        (report_number(report, "job.complete") == 0 ||
+         report_number(report, "job.elapsed_s") < report_number(report, "threshold.min_job_s")))
         tone = TONE_NEUTRAL;
     for (size_t i = 0; i < count; i++) {
         enum tone found = tone_of_severity(findings[i].severity);
@@ -119,6 +121,7 @@ static void overview_column_draw(struct document *document, struct box box, cons
         return;
     typeset_line(document->canvas, (struct box){box.x, box.y + 12, box.width, 14}, STYLE_HEADING,
                  LEFT, title);
+    document_topic(document, title);
     box.y += OVERVIEW_HEAD;
     facts_set(document, box, facts, columns);
 }

@@ -2,25 +2,25 @@
 #include "pdf/parts/parts.h"
 
 #include "pdf/facts.h"
+#include "pdf/glossary.h"
 #include "pdf/listing.h"
 
 #include <math.h>
 
-#define LABEL_WIDTH 128.0
-#define STYLE_TERM ((struct style){FACE_BOLD, 7, INK})
-#define STYLE_MEANING ((struct style){FACE_REGULAR, 7, INK})
+#define LABEL_WIDTH 70.0
+#define STYLE_TERM ((struct style){FACE_BOLD, 7.5, INK})
 
 static void entry_draw(struct document *document, const char *label, const char *text)
 {
     struct canvas *canvas = document->canvas;
     double width = document->body.width - LABEL_WIDTH;
     double height = fmax(typeset_height(canvas, LABEL_WIDTH - 6, STYLE_TERM, label),
-                         typeset_height(canvas, width, STYLE_MEANING, text));
+                         typeset_height(canvas, width, STYLE_CELL, text));
     struct box box = document_take(document, height + 1);
     typeset_block(canvas, (struct box){box.x, box.y, LABEL_WIDTH - 6, box.height}, STYLE_TERM, LEFT,
                   label);
-    typeset_block(canvas, (struct box){box.x + LABEL_WIDTH, box.y, width, box.height},
-                  STYLE_MEANING, LEFT, text);
+    typeset_block(canvas, (struct box){box.x + LABEL_WIDTH, box.y, width, box.height}, STYLE_CELL,
+                  LEFT, text);
 }
 
 static void note_draw(struct document *document, const struct table *notes, size_t row,
@@ -35,16 +35,6 @@ static void note_draw(struct document *document, const struct table *notes, size
     else if (nodes > 1 && nodes < job_nodes)
         text = phrase("%s (on %.0f nodes, such as %s)", text.text, nodes, node.text);
     entry_draw(document, source.text, text.text);
-}
-
-void definitions_draw(struct document *document)
-{
-    document_heading(document, "What the figures mean", "In the order in which they appear.");
-    for (size_t i = 0; i < document->term_count; i++) {
-        const struct term *term = &document->terms[i];
-        entry_draw(document, term->label,
-                   phrase("%s%s", term->meaning, term->node_wide ? " " NODE_WIDE_NOTE : "").text);
-    }
 }
 
 void key_draw(struct document *document, struct report *report)
@@ -63,5 +53,5 @@ void key_draw(struct document *document, struct report *report)
 
     document_heading(document, "What measuring cost", NULL);
     facts_draw_named(document, report, NAMES("overhead.", "job.bin_s"));
-    definitions_draw(document);
+    glossary_draw(document);
 }

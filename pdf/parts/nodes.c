@@ -2,8 +2,11 @@
  */
 #include "pdf/parts/parts.h"
 
+#include "common/units.h"
 #include "pdf/facts.h"
 #include "pdf/listing.h"
+
+#include <math.h>
 
 enum {
     MOST_LISTED = 16
@@ -61,6 +64,22 @@ static void distribution_draw(struct document *document, struct report *report,
                                   .bar = "cpu_use"});
 }
 
+static void energy_draw(struct document *document, const struct report *report)
+{
+    struct facts facts = {0};
+    facts_gather(&facts, report,
+                 NAMES("energy.total_kwh", "energy.power_w", "energy.gpu_kwh", "energy.cpu_kwh",
+                       "energy.node_kwh", "energy.co2_kg", "energy.cost"));
+    const char *currency = report_text(report, "energy.currency");
+    double amount = report_number(report, "energy.cost");
+    struct phrase cost =
+        phrase("%s %s", units_format(amount, "money").text, currency ? currency : "");
+    if (isfinite(amount) && currency)
+        facts.items[facts.count - 1].value.text = cost.text;
+    document_heading(document, "Energy", NULL);
+    facts_draw(document, &facts);
+}
+
 void nodes_draw(struct document *document, struct report *report)
 {
     const struct table *nodes = report_table(report, "nodes");
@@ -77,14 +96,7 @@ void nodes_draw(struct document *document, struct report *report)
     document_heading(document, "Network", NULL);
     listing_draw(document, (struct listing){report_table(report, "networks"), .most_rows = 8});
 
-    struct facts energy = {0};
-    facts_gather(&energy, report,
-                 NAMES("energy.total_kwh", "energy.power_w", "energy.gpu_kwh", "energy.cpu_kwh",
-                       "energy.node_kwh", "energy.co2_kg", "energy.cost"));
-    if (report_number(report, "energy.cost") >= 0)
-        facts_gather(&energy, report, NAMES("energy.currency"));
-    document_heading(document, "Energy", NULL);
-    facts_draw(document, &energy);
+    energy_draw(document, report);
 }
 
 void gpus_draw(struct document *document, struct report *report)

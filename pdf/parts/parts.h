@@ -34,6 +34,3 @@ struct axis job_time_axis(const struct report *report);
 
 /* The plots of the GPUs' series, or of all others. */
 void series_draw(struct document *document, struct report *report, bool gpus);
-
-/* What document_define() has gathered. */
-void definitions_draw(struct document *document);

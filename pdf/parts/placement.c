@@ -33,6 +33,7 @@ struct cpu {
     size_t threads; /* those that ran mostly here */
     double task;    /* of the busiest of them */
     const char *program;
+    double start_s, end_s;
 };
 
 struct node {
@@ -78,6 +79,7 @@ static bool list_holds(const char *list, double cpu)
 static void thread_place(struct node *node, const struct table *threads, size_t row)
 {
     const char *seen = table_cell(threads, row, "cpus_seen").text;
+    double start_s = number(threads, row, "start_s"), end_s = number(threads, row, "end_s");
     double home = number(threads, row, "cpu"), others = 0;
     double cpu_s = number(threads, row, "cpu_s"),
            wait_s = fmax(0, number(threads, row, "run_wait_s"));
@@ -91,10 +93,13 @@ static void thread_place(struct node *node, const struct table *threads, size_t 
         if (cpu->number == home && cpu->threads == 0) {
             double rank = number(threads, row, "rank");
             cpu->task = isnan(rank) ? number(threads, row, "task") : rank;
+            cpu->start_s = start_s;
+            cpu->end_s = end_s;
             cpu->program = table_cell(threads, row, "program").text;
         }
-        /* Helper threads would bury the count of those that work. */
-        cpu->threads += cpu->number == home && (cpu->threads == 0 || cpu_s >= cpu->cpu_s / 20);
+        /* Helpers, and threads of other times, would bury the count of those that shared it. */
+        bool rival = cpu_s >= cpu->cpu_s / 20 && start_s < cpu->end_s && end_s > cpu->start_s;
+        cpu->threads += cpu->number == home && (cpu->threads == 0 || rival);
         cpu->cpu_s += share * cpu_s;
         cpu->wait_s += share * wait_s;
     }
@@ -126,9 +131,8 @@ static void tile_draw(struct canvas *canvas, struct box box, const struct cpu *c
                       : busy >= 0.05   ? colour_tint(SKY, 0.3 + busy * 0.9)
                       : cpu->allocated ? WHITE
                                        : RULE;
-    canvas_fill(canvas, box, cpu->allocated ? GREY : RULE);
-    canvas_fill(canvas, (struct box){box.x + 0.5, box.y + 0.5, box.width - 1, box.height - 1},
-                colour);
+    canvas_fill(canvas, box, colour);
+    canvas_frame(canvas, box, (struct pen){cpu->allocated ? GREY : PAPER_TINT, 0.5, SOLID});
 
     struct style style = {FACE_REGULAR, 6, crowded || busy >= 0.75 ? WHITE : INK};
     struct phrase task = isfinite(cpu->task) ? phrase("%.0f", cpu->task) : phrase("•");
@@ -150,7 +154,7 @@ static void tile_draw(struct canvas *canvas, struct box box, const struct cpu *c
     if (cpu->threads > 0)
         typeset_line(
             canvas, line, style, CENTRE,
-            phrase("%s%s %s", task.text, more.text, cpu->program ? cpu->program : "").text);
+            phrase("%s%s: %s", task.text, more.text, cpu->program ? cpu->program : "").text);
 }
 
 /* NAN, for what is unknown, counts as equal to itself. */
@@ -217,7 +221,7 @@ static void legend_draw(struct document *document)
 {
     struct box box = {.width = document->body.width};
     double height = legend_set(document->canvas, box, legend, COUNT(legend)) + 3;
-    document_keep(document, height + 80);
+    document_keep(document, height + 140);
     legend_set(document->canvas, document_take(document, height), legend, COUNT(legend));
 }
 
@@ -256,10 +260,11 @@ void placement_draw(struct document *document, struct report *report)
     const struct table *threads = report_table(report, "threads");
     if (!topology || !threads || threads->row_count == 0)
         return;
-    document_section(document, "Placement",
-                     "Each box is a hardware thread; those of one core are stacked. The number in "
-                     "it is the task or rank that ran there most, and +2 means two more threads. "
-                     "Only threads that lived long enough to be seen are drawn.");
+    document_section(
+        document, "Placement",
+        "Each box is a hardware thread; those of one core are stacked. The number in "
+        "it is the task or rank that ran there most, and +2 means two more threads beside it. "
+        "Only threads that lived long enough to be seen are drawn.");
     pictures_draw(document, topology, threads, report_number(report, "job.elapsed_s"));
     document_heading(document, "The busiest threads", NULL);
     listing_draw(document, (struct listing){threads,

@@ -11,7 +11,8 @@
 #include <math.h>
 #include <string.h>
 
-#define PLOT_HEIGHT 62.0
+#define RANGE_TINT 0.35
+#define PLOT_HEIGHT 56.0
 /* A limit further above the peak than this would flatten the line, and is only named. */
 #define FARTHEST_LIMIT 25.0
 
@@ -66,6 +67,7 @@ struct strands {
     struct legend_entry legend[MOST_LINES + 2];
     size_t count;
     double highest;
+    bool mapped; /* a heat map follows */
 };
 
 struct axis job_time_axis(const struct report *report)
@@ -123,16 +125,19 @@ static void strands_draw(const struct timeline *timeline, struct strands *strand
                                                                               : 0),
                                          series->term.unit, 4),
                         .height = PLOT_HEIGHT,
+                        .kept_height = strands->mapped ? HEAT_MAP_HEIGHT : 0,
                         .legend = strands->legend,
                         .legend_count =
                             strands->count > 1 || strands->legend[0].label ? strands->count : 0};
+    struct phrase peak =
+        phrase("%s, up to %s", range, units_format(strands->highest, series->term.unit).text);
     bool ranged = false;
     for (size_t i = 0; i < strands->count; i++)
-        ranged |= trace_has_range(&strands->traces[i], plot.y);
+        ranged |= trace_range(&strands->traces[i]) > plot.y.high / 40;
     struct legend_entry *more = strands->legend + strands->count;
     plot.legend = more - plot.legend_count;
     if (ranged)
-        *more++ = (struct legend_entry){range, {.colour = colour_tint(BLUE, 0.25)}};
+        *more++ = (struct legend_entry){peak.text, {.colour = colour_tint(BLUE, RANGE_TINT)}};
     if (limited)
         *more++ = (struct legend_entry){limit.text, PEN_LIMIT};
     plot.legend_count = more - plot.legend;
@@ -140,7 +145,7 @@ static void strands_draw(const struct timeline *timeline, struct strands *strand
     plot_open(timeline->document, &plot);
     for (size_t i = 0; ranged && i < strands->count; i++)
         trace_fill(&plot, plot.y, &strands->traces[i], strands->traces[i].low,
-                   strands->traces[i].high, colour_tint(strands->legend[i].pen.colour, 0.25));
+                   strands->traces[i].high, colour_tint(strands->legend[i].pen.colour, RANGE_TINT));
     boundaries_draw(timeline, &plot, true);
     if (limit_shown)
         canvas_line(plot.canvas, plot_point(&plot, plot.y, 0, series->limit),
@@ -162,23 +167,25 @@ static bool strands_show(struct timeline *timeline, const struct strands *strand
 static void single_draw(struct timeline *timeline, const struct chart *chart,
                         const struct series *series)
 {
-    struct strands strands = {.count = 0};
     bool many = series->line_count > MOST_LINES;
+    struct strands strands = {.count = 0};
     bool named = series->line_count > 1 || strcmp(chart->noun, "file system") == 0;
     struct phrase title = term_label(&series->term);
-    struct phrase mean = phrase("mean of %zu %ss", series->line_count, chart->noun);
+    struct phrase mean = phrase("mean of the %ss", chart->noun);
     if (many)
         strand_add(&strands, series, 0, series->line_count, mean.text);
     for (size_t line = 0; !many && line < series->line_count; line++)
         strand_add(&strands, series, line, 1, named ? series->line_names[line] : NULL);
     if (!strands_show(timeline, &strands, series->term.label))
         return;
+    /* Where all did alike, the CPU's map says so, and the others would only repeat their line. */
+    strands.mapped = many && chart->mapped &&
+                     (chart == charts || trace_range(strands.traces) > strands.highest / 8);
     document_define(timeline->document, &series->term);
     strands_draw(timeline, &strands, series, title.text,
                  many ? "lowest to highest" : "dips and peaks");
-    if (many && chart->mapped) {
-        title = phrase("%s, by %s", title.text, chart->noun);
-        struct plot plot = {title.text, .x = job_time_axis(timeline->report)};
+    if (strands.mapped) {
+        struct plot plot = {.x = job_time_axis(timeline->report)};
         heat_map_draw(timeline->document, &plot, series, chart->noun);
         boundaries_draw(timeline, &plot, false);
     }
@@ -297,8 +304,8 @@ void timelines_draw(struct document *document, struct report *report)
 {
     bool steps = report_number(report, "job.steps") > 0;
     document_section(document, "Over time",
-                     phrase("Time runs from the job’s start. %s" NODE_WIDE_MARK " " NODE_WIDE_NOTE,
-                            steps ? "Notches above a plot mark the steps. " : "")
+                     phrase("Time runs from the job’s start.%s",
+                            steps ? " Notches above a plot mark the steps." : "")
                          .text);
     series_draw(document, report, false);
 }
