@@ -19,8 +19,8 @@
 
 static const char help[] =
     "Usage: profit watch [--interval SECONDS] [--once] JOB\n"
-    "Shows a running job's use, its trends and the findings so far, until the job ends\n"
-    "or you press Ctrl-C. The job is not disturbed.\n\n"
+    "Shows a running job's use, its trends and the findings so far, until the job\n"
+    "ends or you press Ctrl-C. The job is not disturbed.\n\n"
     "  -n, --interval SECONDS  time between updates (default 2)\n"
     "      --once              show one view and exit\n\n"
     "Example:\n"

@@ -117,7 +117,8 @@ static void code_write(const struct page *page, struct report *report)
     excerpt_write(
         page, report,
         (struct excerpt){"Hot functions", "hotspots",
-                         .columns = "share=Share function library location scalar_share"});
+                         .columns =
+                             "share=Share function library location scalar_share=Not_vectorised"});
 }
 
 /* Each known figure whose name starts with `prefix`, under `title` if that is not NULL. */

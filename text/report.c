@@ -100,7 +100,7 @@ static void busy_write(const struct page *page, const char *label, double share,
 {
     char remark[128] = "not measured";
     if (isfinite(busy))
-        snprintf(remark, sizeof remark, "%s of %s %s%s", units_format(busy, "ratio").text,
+        snprintf(remark, sizeof remark, "%s of %s %s%s", units_format(busy, "count").text,
                  units_format(available, "count").text, noun, available == 1 ? "" : "s");
     page_bar(page, label, share, remark);
 }
@@ -197,10 +197,10 @@ static void job_write(const struct page *page, const struct report *report)
         {"Time",
          {{"job.elapsed_s", "", " elapsed"},
           {"job.time_limit_s", "", " requested"},
-          {"job.queue_s", "", " queued"},
+
           {"job.suspended_s", "", " suspended"}}},
         {"Submitted", {{"job.submit_time", "", ""}}},
-        {"Started", {{"job.start_time", "", ""}}},
+        {"Started", {{"job.start_time", "", ""}, {"job.queue_s", "after ", " in the queue"}}},
     };
     page_heading(page, "Job");
     for (size_t i = 0; i < sizeof lines / sizeof *lines; i++)
