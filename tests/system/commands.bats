@@ -88,8 +88,8 @@ refused() {
     refused 1 "never overwritten" summary -o link .
     cmp small.sqlite "$BATS_FILE_TMPDIR/small.sqlite"
     echo earlier >out.pdf
-    printf '[pdf]\nfont = %s\n' "$PWD/out.pdf" >font.conf
-    PROFIT_CONFIG=font.conf refused 1 font report -o out.pdf small.sqlite
+    printf '[pdf]\nfont = %s\n' "$PWD/absent.ttf" >font.conf
+    PROFIT_CONFIG=font.conf refused 1 absent.ttf report -o out.pdf small.sqlite
     assert_equal "$(<out.pdf)" earlier
     assert_files {small,large}.sqlite link out.pdf font.conf
     refused 1 "No space left" report -o /dev/full small.sqlite
