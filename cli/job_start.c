@@ -27,7 +27,7 @@ static void folder_choose(struct facts *facts, const char *asked, char *output)
     if (slash)
         slash[slash == output] = '\0';
     /* srun's --output may be a device, or a pattern that only Slurm can fill in. */
-    bool is_folder = slash && strcmp(output, "/dev") != 0 && access(output, F_OK) == 0;
+    bool is_folder = slash && strcmp(output, "/dev") != 0 && access(output, W_OK) == 0;
     const char *chosen = asked[0] ? asked : is_folder ? output : "";
     if (chosen[0] == '/' || !getcwd(here, sizeof here))
         here[0] = '\0';

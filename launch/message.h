@@ -23,6 +23,7 @@ struct message {
     pid_t pid;
     /* MESSAGE_TASK_START */
     char program[16];
+    double children_faults; /* of those that it has waited for already */
     bool has_clock;
     int events_errno;
     /* MESSAGE_REAPED */

@@ -143,6 +143,10 @@ void step_announce_task(struct step_link *link, int local_task, int task, const 
         .type = MESSAGE_TASK_START, .local_task = local_task, .task = task, .pid = getpid()};
     snprintf(message.program, sizeof message.program, "%s", basename(command));
 
+    struct rusage children = {0};
+    getrusage(RUSAGE_CHILDREN, &children);
+    message.children_faults = (double)children.ru_minflt;
+
     int fds[1 + TASK_EVENTS_MOST];
     fds[0] = step_open_task_clock();
     message.has_clock = fds[0] >= 0;

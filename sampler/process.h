@@ -19,6 +19,7 @@ struct process {
     struct usage whole; /* with those that it waited for */
     struct usage rate;  /* of `own`, each second, between the last two looks */
     double inspected_cpu_s, file_peak_bytes;
+    double faults_before_exec; /* of the children by which a task started the sampler */
     double proportion; /* of its anonymous and shared pages, what is not counted for another */
     double remote_share, remote_checked_s;
     cpu_set_t *ran_on; /* on machines with several NUMA nodes; owned */
@@ -34,7 +35,7 @@ static inline double process_needed_bytes(const struct proc_status *status)
 /* Every process faults, so any that it has waited for left a trace. */
 static inline bool process_has_waited(const struct process *process)
 {
-    return process->stat.children.of[USAGE_MINOR_FAULTS] > 0;
+    return process->stat.children.of[USAGE_MINOR_FAULTS] > process->faults_before_exec;
 }
 
 struct threads;

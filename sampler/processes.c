@@ -81,8 +81,10 @@ void processes_add_task(struct processes *processes, const struct message *messa
     processes->tasks.announced++;
     process_add(task->pid, processes);
     struct process *process = process_find(processes, task->pid);
-    if (process)
+    if (process) {
         process->task = task;
+        process->faults_before_exec = message->children_faults;
+    }
 }
 
 void processes_reap(struct processes *processes, const struct message *message)
