@@ -94,6 +94,7 @@ static int ending_report(struct ending *ending, struct publication *publication,
     /* Steps that Slurm has signalled are still ending. Others will not, until this has. */
     bool was_stopped = !fact_is(&ending->view.facts, FACT_STATE, "RUNNING");
     publication->wait_s = fmin(was_stopped ? 4 : 1.5, (ending->deadline_s - clock_steady_s()) / 2);
+    publication->deadline_s = ending->deadline_s;
     publication->lost_step = ending->fault[0] ? "batch" : NULL;
     if (ending->fault[0] && !publication->problem.text[0])
         error_set(&publication->problem, "%s", ending->fault);

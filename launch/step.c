@@ -89,7 +89,7 @@ void step_report_reaped(struct step_link *link, int local_task, pid_t pid, int s
         shutdown(link->inbox, SHUT_WR);
 }
 
-void step_await_sampler(struct step_link *link, char *fault, size_t size)
+bool step_await_sampler(struct step_link *link, char *fault, size_t size)
 {
     bool started = link->shared->sampler_started;
     ssize_t length = started ? spawn_wait(link->lifeline, SAMPLER_PATIENCE_S, fault, size) : 0;
@@ -100,6 +100,7 @@ void step_await_sampler(struct step_link *link, char *fault, size_t size)
                  length < 0               ? "did not answer"
                  : length > 0 || !started ? "could not be started"
                                           : "was killed");
+    return length >= 0;
 }
 
 void step_start_sampler(struct step_link *link, const struct step_options *options,

@@ -39,8 +39,9 @@ void step_report_reaped(struct step_link *link, int local_task, pid_t pid, int s
 void step_close(struct step_link *link);
 
 /* After the last task. Writes what went wrong with the sampler, which is empty if it stored all its
- * records and exited in time. That text comes from the user's process. */
-void step_await_sampler(struct step_link *link, char *fault, size_t size);
+ * records and exited in time. That text comes from the user's process. Returns false if it had to
+ * be given up on. */
+bool step_await_sampler(struct step_link *link, char *fault, size_t size);
 
 /* In the first task. */
 void step_start_sampler(struct step_link *link, const struct step_options *options,

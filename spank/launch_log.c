@@ -1,5 +1,6 @@
 #include "spank/launch_log.h"
 
+#include "launch/clock.h"
 #include "launch/host.h"
 
 #include <fcntl.h>
@@ -9,6 +10,8 @@
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
+
+static const double WRITER_PATIENCE_S = 0.25;
 
 static struct {
     struct launch launch;
@@ -50,9 +53,10 @@ void launch_log_start(const struct launch *launch)
 
 void launch_log_finish(void)
 {
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec++;
+    /* It has had the whole of the step, so only the shortest steps ever wait here. */
+    double left_s = writer.launch.launched_s + WRITER_PATIENCE_S - clock_steady_s();
+    double until_s = clock_wall_s() + (left_s > 0 ? left_s : 0);
+    struct timespec deadline = {(time_t)until_s, (long)((until_s - (double)(time_t)until_s) * 1e9)};
     if (writer.started)
         pthread_timedjoin_np(writer.thread, NULL, &deadline);
     writer.started = false;

@@ -4,6 +4,7 @@
 #include "launch/options.h"
 #include "launch/step.h"
 #include "spank/job.h"
+#include "spank/rest.h"
 #include "spank/settings.h"
 
 #include <fcntl.h>
@@ -22,7 +23,7 @@
 
 static struct {
     struct step_link link; /* its `shared` is NULL where the step is not measured */
-    uint32_t id;
+    uint32_t job, id;
     int ended, status;
     double end_s;
     char fault[256];
@@ -60,6 +61,7 @@ void node_prepare(spank_t spank)
     uint32_t tasks = 1;
     if (spank_get_item(spank, S_JOB_STEPID, &step.id) != ESPANK_SUCCESS || step.id == STEP_EXTERN)
         return;
+    spank_get_item(spank, S_JOB_ID, &step.job);
     settings_complete(spank);
     if (step.id == STEP_BATCH) {
         /* A job that was submitted from inside another has that one's. */
@@ -68,7 +70,8 @@ void node_prepare(spank_t spank)
         if (!settings_wanted())
             return;
     } else {
-        if (settings.given[OPTION_NO_REPORT] || !has_variable(spank, SPOOL_VARIABLE))
+        if (settings.given[OPTION_NO_REPORT] || !has_variable(spank, SPOOL_VARIABLE) ||
+            rest_is_on(step.job))
             return;
         spank_get_item(spank, S_JOB_LOCAL_TASK_COUNT, &tasks);
     }
@@ -158,20 +161,20 @@ void node_end_task(spank_t spank)
     step.end_s = clock_steady_s();
     bool is_last = ++step.ended == step.link.tasks;
     step_report_reaped(&step.link, local, pid, step.status, is_last);
-    if (is_last)
-        step_await_sampler(&step.link, step.fault, sizeof step.fault);
+    if (is_last && !step_await_sampler(&step.link, step.fault, sizeof step.fault) &&
+        step.id != STEP_BATCH)
+        rest_begin(step.job);
 }
 
 static void id_format(spank_t spank, char *id, size_t size)
 {
-    uint32_t job = 0, array = 0, index = 0, restarts = 0;
-    spank_get_item(spank, S_JOB_ID, &job);
+    uint32_t array = 0, index = 0, restarts = 0;
     spank_get_item(spank, S_JOB_ARRAY_ID, &array);
     spank_get_item(spank, S_JOB_ARRAY_TASK_ID, &index);
     spank_get_item(spank, S_SLURM_RESTART_COUNT, &restarts);
     bool is_array = array && array < 0xfffffffeU && index < 0xfffffffeU;
     int length =
-        is_array ? snprintf(id, size, "%u_%u", array, index) : snprintf(id, size, "%u", job);
+        is_array ? snprintf(id, size, "%u_%u", array, index) : snprintf(id, size, "%u", step.job);
     if (restarts)
         snprintf(id + length, size - (size_t)length, ".r%u", restarts);
 }

@@ -13,6 +13,7 @@ struct publication {
     const struct config *config;
     double wait_s;         /* as in store/merge.h */
     const char *lost_step; /* likewise */
+    double deadline_s;     /* on the steady clock, or 0 for none */
     FILE *summary;         /* gets the short text report, or NULL */
     /* Results */
     char draft[PATH_MAX]; /* the merged file, if not empty; the caller removes it */

@@ -29,7 +29,7 @@ setup() { cluster_enter; }
     site_config <<<$'[output]\nspool = '"$PWD/spool/%u"
     run_job <<<'echo "$SLURM_PROFIT_SPOOL"'
     [[ $(<out) == "$PWD"/spool/alice/* ]]
-    assert_equal "$(stat -c '%U %a' spool/alice)" "alice 700"
+    assert_equal "$(as_user stat -c '%U %a' spool/alice)" "alice 700"
 }
 
 @test "the archive gets a copy that other users can neither read nor replace" {
@@ -56,4 +56,14 @@ setup() { cluster_enter; }
     as_user mkdir logs
     as_user srun --profit-report -o logs/out sh -c 'true' -o elsewhere/out
     ls logs/profit-*.pdf
+}
+
+@test "a sampler that never answers costs a job of many steps one wait" {
+    site_config </dev/null
+    replace_on n1 "$(installed profit-sampler)" <<<'exec sleep 600'
+    submit <<<'for _ in {1..10}; do srun true; done; echo $SECONDS'
+    wait_job
+    as_root --node n1 umount "$(installed profit-sampler)"
+    assert_equal "$(job_field State)" COMPLETED
+    (($(<out) < 20)) || fail "ten steps took $(<out) s"
 }
