@@ -15,7 +15,7 @@ enum {
     MAX_HEADING_BYTES = 49 /* inih would drop the rest */
 };
 
-#define SPACES " \t\r"
+#define SPACES " \t"
 #define KEY_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
 struct config {
@@ -65,8 +65,15 @@ static char *line_next(char *out, int size, void *data)
     struct reading *reading = data;
     if (reading->fault.text[0] || !reading->rest)
         return NULL;
-    char *line = strsep(&reading->rest, "\n");
+    char *line = reading->rest, *end = line + strcspn(line, "\r\n");
+    reading->rest = *end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
+    *end = '\0';
     reading->line++;
+    /* Text copied from a web page brings no-break spaces. */
+    for (char *space = line; (space = strstr(space, "\u00a0"));) {
+        *space = ' ';
+        memmove(space + 1, space + 2, strlen(space + 1));
+    }
     comment_cut(line);
     const char *text = line + strspn(line, SPACES);
     reading->continues =
@@ -107,10 +114,13 @@ static bool setting_add(struct reading *reading, const char *heading, const char
     size_t name_length = strlen(name);
     while (name_length && strchr(SPACES, name[name_length - 1]))
         name_length--;
+    /* As in slurm.conf, a value may stand in double quotes. */
+    size_t value_length = strlen(value);
+    bool quoted = *value == '"' && strchr(value + 1, '"') == value + value_length - 1;
     *setting = (struct setting){.section = lower_copy(heading, length),
                                 .name = strndup(name, name_length),
                                 .key = lower_copy(key, strlen(key)),
-                                .value = strdup(value),
+                                .value = strndup(value + quoted, value_length - 2 * quoted),
                                 .file = config->file,
                                 .line = reading->line};
     return setting->section && setting->name && setting->key && setting->value;

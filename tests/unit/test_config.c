@@ -15,6 +15,8 @@ static struct config *must_open(const char *text)
 }
 
 static const char *const spellings[] = {
+    "# ours\r[site]\rname =\u00a0\"Big\u00a0Iron\"\r[sampler]\rinterval = 2.5\rhotspots = no\r"
+    "[pdf]\rpaper = \"letter\"\r",
     "[site]\nname = Big Iron\n[sampler]\ninterval = 2.5\nhotspots = no\n[pdf]\npaper = letter\n",
     "[site]\r\nname = Big Iron\r\n[sampler]\r\ninterval = 2.5\r\nhotspots = no\r\n"
     "[pdf]\r\npaper = letter",
