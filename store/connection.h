@@ -17,5 +17,7 @@ int connection_fail(const struct database *database, struct error *error);
 
 struct database *connection_open(const char *name, int flags, struct error *error);
 
-/* Whether `text` occurs in store/schema/. */
-bool connection_schema_has(const char *text);
+#define CREATE_TABLE "CREATE TABLE "
+
+/* The text of store/schema/ from that table's statement on, or NULL. */
+const char *connection_table_sql(const char *name);

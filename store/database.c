@@ -3,6 +3,7 @@
 #include "store/connection.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,12 +28,26 @@ struct definition {
     void *user;
 };
 
-bool connection_schema_has(const char *text)
+/* Where each table's statement goes on after CREATE_TABLE. Every file that is opened asks. */
+static const char *tables[64];
+
+static void find_tables(void)
 {
+    size_t count = 0;
     for (size_t i = 0; i < COUNT(schema); i++)
-        if (strstr(schema[i], text))
-            return true;
-    return false;
+        for (const char *at = schema[i]; count < COUNT(tables) && (at = strstr(at, CREATE_TABLE));)
+            tables[count++] = at += strlen(CREATE_TABLE);
+}
+
+const char *connection_table_sql(const char *name)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_tables);
+    size_t length = strlen(name);
+    for (size_t i = 0; i < COUNT(tables) && tables[i]; i++)
+        if (strncasecmp(tables[i], name, length) == 0 && tables[i][length] == ' ')
+            return tables[i] - strlen(CREATE_TABLE);
+    return NULL;
 }
 
 int connection_fail(const struct database *database, struct error *error)

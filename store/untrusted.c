@@ -113,15 +113,11 @@ static int check_object(struct database *database, const struct query *object, s
 {
     const char *name = query_text(object, 0);
     const char *sql = query_text(object, 1);
-    if (!name || !sql)
+    const char *ours = name && sql ? connection_table_sql(name) : NULL;
+    if (!ours || strncmp(ours, sql, strlen(sql)) == 0)
         return 0;
-    char heading[128];
-    snprintf(heading, sizeof heading, "CREATE TABLE %s (", name);
-    if (!connection_schema_has(heading) || connection_schema_has(sql))
-        return 0;
-    int code = strncmp(sql, heading, strlen("CREATE TABLE ")) != 0
-                   ? 1
-                   : computes_columns(database, name, error);
+    bool plain = strncmp(sql, CREATE_TABLE, strlen(CREATE_TABLE)) == 0;
+    int code = plain ? computes_columns(database, name, error) : 1;
     return code > 0 ? error_set(error, "refused: the file has code in place of the table %s", name)
                     : code;
 }
@@ -130,8 +126,7 @@ static int check_schema(struct database *database, struct error *error)
 {
     if (database_exec(database, "PRAGMA cell_size_check = ON", error) < 0)
         return -1;
-    struct query *objects =
-        query_prepare(database, "SELECT lower(name), sql FROM sqlite_master", error);
+    struct query *objects = query_prepare(database, "SELECT name, sql FROM sqlite_master", error);
     if (!objects)
         return -1;
     int status;

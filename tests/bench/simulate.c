@@ -16,13 +16,13 @@
 
 #define START_WALL_S 1.79e9
 #define LAUNCH_S 0.02
-#define DISTINCT_NODES 50
+#define DISTINCT_NODES 1000
 
 static const char usage[] =
     "usage: simulate [--nodes 1] [--seconds 86400] [--steps 1] [--cpus 128] [--tasks CPUS]\n"
     "                [--gpus 0] [--use 0.99] [--id 1000] SPOOL [FILE.sqlite | BASE]\n"
     "Records a batch job whose steps follow each other on all nodes into the new folder SPOOL.\n"
-    "Past 50 nodes, parts are links to earlier ones. Then, or if SPOOL exists, merges it into\n"
+    "Past 1,000 nodes, parts are links to earlier ones. Then, or if SPOOL exists, merges it into\n"
     "FILE.sqlite; or ends the job as the plugin would, with BASE.sqlite, .txt and .pdf.";
 
 struct plan {
@@ -71,7 +71,7 @@ static void record_step(const struct plan *plan, struct machine *machine, struct
         err(EXIT_FAILURE, "cannot record");
     for (double now_s = step.start_s; now_s < end_s;) {
         double from_s = now_s;
-        now_s = fmin(now_s + floor(fmin(recorder_row_s(recorder, now_s), 20)), end_s);
+        now_s = fmin(now_s + floor(fmin(recorder_row_s(recorder, now_s), 60)), end_s);
         machine_sample(machine, &step, recorder, from_s, now_s);
         if (now_s == end_s || recorder_snapshot_due(recorder, now_s))
             machine_snapshot(machine, &step, recorder, now_s);

@@ -81,14 +81,14 @@ START_TEST(what_is_no_profit_file_is_refused_with_the_cause)
 }
 
 static const char *const code[] = {
-    "DROP TABLE phase; CREATE VIEW Phase AS SELECT 1",
+    "DROP TABLE phase; CREATE VIEW PHASE AS SELECT 1",
     "DROP TABLE phase; CREATE VIRTUAL TABLE phase USING fts5(label)",
     "ALTER TABLE phase ADD COLUMN x AS (zeroblob(1000000))",
 };
 
 START_TEST(code_in_place_of_a_table_is_refused)
 {
-    assert_refused(make_file("file", code[_i]), "code in place of the table phase");
+    assert_refused(make_file("file", code[_i]), "code in place of the table");
 }
 
 START_TEST(columns_and_tables_that_a_later_release_adds_are_accepted)

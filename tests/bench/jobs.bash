@@ -1,0 +1,103 @@
+# What real jobs pay, on the throwaway cluster.
+# shellcheck disable=SC2154 # the settings are the caller's
+
+# slowdown_row NAME SIZE: the stencil's own rate, with a rank on each of two cores.
+slowdown_row() {
+    local run="-n2 --mpi=pmi2 --cpu-bind=cores stencil-mpich --size $2 --seconds 3"
+    local rate="grep -oP 'GFlop/s=\\K[0-9.]+'" mean low high
+    read -r mean low high _ < <(inside paired "$PAIRS" "srun $run | $rate" \
+        "srun --profit-report $run 2>/dev/null | $rate" | paired_ratio)
+    local met="$high < 1.005" verdict=''
+    if (($(calc "$low < 1.005 && $high >= 1.005"))); then
+        met='' verdict='; the interval is too wide to tell'
+    fi
+    row "Slowdown of a $1 MPI job" "$(percent "$mean") (95%: $(percent "$low") to $(percent "$high"))" \
+        "the same job without, $PAIRS pairs" "$mean" "under 0.5%$verdict" "$met"
+}
+
+percent() {
+    calc "($1 - 1) * 100" '%+.2f%%'
+}
+
+bench_slowdown() {
+    cluster_start --nodes 1
+    slowdown_row compute-bound 200
+    slowdown_row latency-bound 16
+    cluster_stop
+}
+
+# launch_row WHAT GOAL CONDITION COMMAND_A COMMAND_B; CONDITION may use $mean and $low.
+launch_row() {
+    local mean low high a b
+    read -r mean low high a b < <(inside paired $((10 * PAIRS)) "seconds $4" "seconds $5" | paired_ratio)
+    row "$1" "$(calc "$a * 1e3" %.1f) ms (95%: $(percent "$low") to $(percent "$high"))" \
+        "$(calc "$b * 1e3" %.1f) ms $6" "$mean" "$2" "$(eval echo "\"$3\"")"
+}
+
+# The commands of a job that waits, with its environment saved for them.
+job_hold() {
+    inside sbatch -Q -o /dev/null "${@:2}" --wrap "export -p >$1.new; mv $1.new $1; sleep 3600"
+    wait_until 60 test -s "$1"
+    { echo '#!/bin/sh' && cat "$1" && echo 'exec "$@"'; } | install /dev/stdin "$cluster/bin/$1"
+}
+
+# The controller's count of requests about jobs.
+job_requests() {
+    inside sdiag | awk '/REQUEST_JOB_INFO|REQUEST_JOB_STEP_INFO|REQUEST_NODE_INFO/ {
+        sub(/.*count:/, ""); sum += $1 } END { print sum + 0 }'
+}
+
+bench_launch() {
+    cluster_start --nodes 2
+    job_hold reported -w n1 --profit-report
+    job_hold plain -w n2
+    # shellcheck disable=SC2016 # for launch_row
+    launch_row '`srun true` in a reported job' '1.15 times' '$mean <= 1.15' \
+        'reported srun true' 'plain srun true' 'in one without'
+    # srun and each new slurmstepd read plugstack.conf anew.
+    cp "$cluster/etc/plugstack.conf" with-plugin
+    chmod a+w "$cluster/etc/plugstack.conf"
+    # shellcheck disable=SC2016
+    launch_row '`srun true` in a job that does not ask' 'no measurable cost' '$low <= 1' \
+        "eval 'echo \"\$(<with-plugin)\" >$cluster/etc/plugstack.conf; plain srun true'" \
+        "eval 'echo \"#\$(<with-plugin)\" >$cluster/etc/plugstack.conf; plain srun true'" \
+        'with no plugin installed'
+    cluster_stop
+}
+
+bench_steps() {
+    local first last files requests quarter=$((STEPS / 4))
+    cluster_start --nodes 1
+    requests=$(job_requests)
+    inside sbatch -Q -o /dev/null --profit-report --wrap "paired $((STEPS / 2)) \
+        'seconds srun true' 'seconds srun true' >timings; find ~/.cache/profit -type f | wc -l >files"
+    wait_until 3600 compgen -G 'profit-*.pdf' >/dev/null
+    requests=$(($(job_requests) - requests))
+    first=$(tr ' ' '\n' <timings | sed -n "1,${quarter}p" | median)
+    last=$(tr ' ' '\n' <timings | tail -n "$quarter" | median)
+    files=$(<files)
+    row "A step in the last quarter of $STEPS real ones" "$(calc "$last * 1e3" %.1f) ms" \
+        "$(calc "$first * 1e3" %.1f) ms in the first" "$last / $first" flat "$last <= 1.1 * $first"
+    row "Files in that job's spool folder" "$files" \
+        "$(sqlite3 profit-*.sqlite "SELECT count(*) FROM step_node WHERE status = 'closed'") steps recorded" \
+        '' 'not growing with steps' "$files < 10"
+    row "That job's questions to slurmctld" "$requests" '' '' 1 "$requests <= 1"
+    cluster_stop
+}
+
+bench_nodes() {
+    local measured cpu_s expected_s
+    cluster_start --nodes "$NODES"
+    inside sbatch -Q -o /dev/null -N "$NODES" --profit-report \
+        --wrap 'srun workload hold 20 burn 0.25 sleep 2; touch ended'
+    wait_until 600 compgen -G 'profit-*.pdf' >/dev/null
+    read -r measured cpu_s < <(sqlite3 -separator ' ' profit-*.sqlite "SELECT count(*), \
+        sum(cpu_user_s + cpu_system_s) FROM step_node JOIN step ON step.id = step_id \
+        WHERE name = '0' AND status = 'closed'")
+    expected_s=$(calc "$NODES * 0.25")
+    row "$NODES real slurmd nodes" "$measured measured, $(calc "$cpu_s" %.2f) s of CPU; files \
+$(calc "$(stat -c %.3Y profit-*.pdf) - $(stat -c %.3Y ended)" %.2f) s after the script" \
+        "$expected_s s burnt" "$cpu_s / $expected_s" 'all, within 3%' \
+        "$measured == $NODES && ($cpu_s / $expected_s - 1) ^ 2 <= 0.03 ^ 2"
+    cluster_stop
+}
