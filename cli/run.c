@@ -128,7 +128,7 @@ int run_command(int argc, char **argv, struct error *error)
     struct host_name host = host_name();
     struct run run = {.options = {spool, host.text, "run", "", "", "", 0}};
     int code = options_parse(&run, argc, argv, error);
-    if (code != GO_ON)
+    if (code != GO_ON || !run.command)
         return code;
 
     struct facts facts = {0};

@@ -187,8 +187,8 @@ static unsigned long gpu_set_name(const char *visible)
 static bool gpu_set_claim(struct step_shared *shared, unsigned long name)
 {
     for (int i = 0; i < STEP_GPU_SETS_MOST; i++) {
-        unsigned long holder = 0;
-        if (atomic_compare_exchange_strong(&shared->gpu_sets[i], &holder, name))
+        unsigned long holder = __sync_val_compare_and_swap(&shared->gpu_sets[i], 0, name);
+        if (holder == 0)
             return true;
         if (holder == name)
             break;

@@ -5,7 +5,6 @@
 #include "launch/message.h"
 
 #include <limits.h>
-#include <stdatomic.h>
 
 enum {
     STEP_GPU_SETS_MOST = 16
@@ -13,9 +12,9 @@ enum {
 
 /* Memory that the parent shares with its tasks until their exec. */
 struct step_shared {
-    atomic_bool sampler_started;
-    atomic_ulong gpu_sets[STEP_GPU_SETS_MOST]; /* those for which a reader was started */
-    char spool[PATH_MAX];                      /* as the batch task chose it */
+    bool sampler_started;
+    unsigned long gpu_sets[STEP_GPU_SETS_MOST]; /* those for which a reader was started */
+    char spool[PATH_MAX];                       /* as the batch task chose it */
 };
 
 struct step_link {

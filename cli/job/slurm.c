@@ -44,7 +44,7 @@ static void nodes_add(struct facts *facts, const char *list, const char *cpus)
     size_t size;
     FILE *out = hostlist_expand(&nodes, list, &ignored) == 0 ? open_memstream(&lines, &size) : NULL;
     double count = NAN, repeats = 0, total = 0;
-    for (size_t i = 0; out && i < nodes.count; i++, repeats--) {
+    for (size_t i = 0; out && i < nodes.count; i++) {
         if (repeats < 1) {
             const char *next = cpus + strcspn(cpus, "(,");
             count = text_number(cpus);
@@ -56,6 +56,7 @@ static void nodes_add(struct facts *facts, const char *list, const char *cpus)
                                    count * fact_number(facts, FACT_MEMORY_PER_CPU));
         fprintf(out, "%s %.0f %.0f -1\n", nodes.names[i], fmax(count, -1), fmax(memory_bytes, -1));
         total += count;
+        repeats--;
     }
     if (out && fclose(out) == 0) {
         fact_set(facts, FACT_NODES, lines);
