@@ -80,7 +80,7 @@ static void source_probe(struct visit *visit, int index, struct request request)
                                                    note_visit, row_visit};
     bool is_program = source_table.entries[index].program;
     struct channel channel = CHANNEL_CLOSED;
-    struct channel_answer answer;
+    struct channel_answer answer = {0};
     struct error error;
     if ((is_program ? channel_start_program(&channel, &source_table, index, &error)
                     : channel_start_thread(&channel, &source_table, &error)) < 0) {

@@ -42,7 +42,8 @@ struct readers {
     bool frugal;
 };
 
-#define FOR_EACH_READER(reader, readers)                                                           \
+/* Declares `reader`. `readers` may be NULL. */
+#define FOR_EACH_READER(readers)                                                                   \
     for (struct reader *reader = (readers) ? (readers)->list : NULL;                               \
          reader && reader < (readers)->list + (readers)->count; reader++)
 
@@ -292,7 +293,7 @@ double readers_tick(struct readers *readers, double now_s, bool frugal)
     double next_s = INFINITY;
     readers->now_s = now_s;
     readers->frugal = frugal;
-    FOR_EACH_READER (reader, readers) {
+    FOR_EACH_READER (readers) {
         reader_tick(readers, reader, passed_s);
         if (reader->sources && reader->channel.program >= 0 && !reader->asked_s &&
             reader->due_s > now_s)
@@ -304,7 +305,7 @@ double readers_tick(struct readers *readers, double now_s, bool frugal)
 size_t readers_pids(const struct readers *readers, pid_t *pids, size_t most)
 {
     size_t count = 0;
-    FOR_EACH_READER (reader, readers)
+    FOR_EACH_READER (readers)
         if (reader->channel.pid > 0 && count < most)
             pids[count++] = reader->channel.pid;
     return count;
@@ -351,20 +352,20 @@ void readers_end(struct readers *readers, double deadline_s)
 {
     if (!readers)
         return;
-    FOR_EACH_READER (reader, readers) {
+    FOR_EACH_READER (readers) {
         reader_collect(readers, reader, 0);
         reader_wind_up(readers, reader, true);
     }
     /* The thread first, so that a hung program does not use up its time. */
-    FOR_EACH_READER (reader, readers)
+    FOR_EACH_READER (readers)
         if (reader->channel.program < 0)
             reader_finish(readers, reader, deadline_s);
-    FOR_EACH_READER (reader, readers) {
+    FOR_EACH_READER (readers) {
         reader_finish(readers, reader, deadline_s);
         reader_close(readers, reader);
         reader->sources = 0;
     }
-    FOR_EACH_READER (reader, readers)
+    FOR_EACH_READER (readers)
         channel_reap(&reader->channel, deadline_s - clock_steady_s());
 }
 
@@ -372,7 +373,7 @@ void readers_close(struct readers *readers)
 {
     if (!readers)
         return;
-    FOR_EACH_READER (reader, readers) {
+    FOR_EACH_READER (readers) {
         channel_close(&reader->channel);
         channel_reap(&reader->channel, 0.01);
     }

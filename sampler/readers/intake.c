@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    DEVICES_MOST = 512,
+    DEVICES_MOST = 2048,
     NO_READER = -1
 };
 
@@ -42,9 +42,13 @@ static const char *const device_kinds[SERIES_COUNT] = {
 
 static struct known_device *device_find(struct intake *intake, enum series series, const char *name)
 {
-    for (size_t i = 0; i < intake->device_count; i++)
-        if (intake->devices[i].series == series && strcmp(intake->devices[i].name, name) == 0)
-            return &intake->devices[i];
+    /* Devices come in the same order each time. */
+    for (size_t i = 0; i < intake->device_count; i++) {
+        size_t at = (intake->last_found + i) % intake->device_count;
+        if (intake->devices[at].series == series && strcmp(intake->devices[at].name, name) == 0)
+            return &intake->devices[intake->last_found = at];
+    }
+    intake->last_found = intake->device_count;
     char *copy = intake->device_count < DEVICES_MOST ? strdup(name) : NULL;
     struct known_device *device = copy ? ARRAY_APPEND(intake->devices, intake->device_count) : NULL;
     if (!device) {
@@ -111,8 +115,13 @@ static void measure_visit(void *user, const struct measure *measure)
     if (!track || visit->at_s <= track->at_s)
         return;
 
-    double from_s = measure->is_total ? track->at_s : fmax(track->at_s, origin->since_s);
-    double value = measure->is_total ? track_amount(visit, track, *measure) : measure->value;
+    double from_s =
+        measure->form == MEASURE_VALUE ? fmax(track->at_s, origin->since_s) : track->at_s;
+    double value =
+        measure->form == MEASURE_TOTAL ? track_amount(visit, track, *measure) : measure->value;
+    /* After a pause in the readings, a mean does not reach back to the last one. */
+    if (origin->first && measure->form == MEASURE_MEAN)
+        from_s = origin->since_s;
     if (value > 0 && !device->active)
         device_wake(visit->intake, device);
     if (isnan(value))
@@ -120,6 +129,8 @@ static void measure_visit(void *user, const struct measure *measure)
     else if (device->active)
         recorder_add(visit->intake->recorder, measure->metric, measure->device, from_s, visit->at_s,
                      value);
+    if (measure->peak > 0)
+        recorder_peak(visit->intake->recorder, measure->metric, measure->device, measure->peak);
     track->at_s = visit->at_s;
 }
 

@@ -10,7 +10,7 @@ struct intake {
     struct recorder *recorder;
     const struct config *config;
     struct known_device *devices;
-    size_t device_count;
+    size_t device_count, last_found;
 };
 
 struct intake_origin {

@@ -6,30 +6,33 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Everything travels as rows. These stand where a table's name would. */
-#define MEASURE "=measure"
-#define DEVICE "=device"
-#define DETAIL "=detail"
-#define NOTE "=note"
+/* Everything travels as rows. These stand where a table's name would, and are short because a
+ * node may have a thousand mounts. */
+#define MEASURE "=m"
+#define DEVICE "=d"
+#define DETAIL "=x"
+#define NOTE "=n"
 
 static void measure_add(struct reading *reading, const struct measure *measure)
 {
     if (!isfinite(measure->value) || measure->value < 0)
         return;
     struct rows *rows = &reading->rows;
-    rows_begin(rows, MEASURE, "metric,device,value,total,range,age");
+    rows_begin(rows, MEASURE, "m,d,v,f,r,a,p");
     rows_number(rows, measure->metric);
     rows_text(rows, measure->device);
     rows_number(rows, measure->value);
-    rows_number(rows, measure->is_total);
+    rows_number(rows, measure->form);
     rows_number(rows, measure->range);
     rows_number(rows, measure->age_s);
+    rows_number(rows, measure->peak);
 }
 
 void reading_counter_with(struct reading *reading, enum metric metric, const char *device,
                           double total, double range, double age_s)
 {
-    measure_add(reading, &(struct measure){metric, device, total, true, range, age_s});
+    measure_add(reading,
+                &(struct measure){metric, device, total, MEASURE_TOTAL, range, age_s, NAN});
 }
 
 void reading_counter(struct reading *reading, enum metric metric, const char *device, double total)
@@ -39,13 +42,19 @@ void reading_counter(struct reading *reading, enum metric metric, const char *de
 
 void reading_value(struct reading *reading, enum metric metric, const char *device, double value)
 {
-    measure_add(reading, &(struct measure){metric, device, value, false, NAN, NAN});
+    measure_add(reading, &(struct measure){metric, device, value, MEASURE_VALUE, NAN, NAN, NAN});
+}
+
+void reading_mean(struct reading *reading, enum metric metric, const char *device, double mean,
+                  double peak)
+{
+    measure_add(reading, &(struct measure){metric, device, mean, MEASURE_MEAN, NAN, NAN, peak});
 }
 
 void reading_device(struct reading *reading, const struct device *device)
 {
     struct rows *rows = &reading->rows;
-    rows_begin(rows, DEVICE, "series,name,type,label,address,capacity");
+    rows_begin(rows, DEVICE, "s,n,t,l,a,c");
     rows_number(rows, device->series);
     rows_text(rows, device->name);
     rows_text(rows, device->type);
@@ -108,11 +117,12 @@ static int row_visit(const struct row *row, void *data)
     const struct reading_visitor *visitor = ((struct visit *)data)->visitor;
     void *user = ((struct visit *)data)->user;
     const struct row_value *v = row->values;
-    if (row_is(row, MEASURE, 6) && is_index(v[0].number, METRIC_COUNT) && v[2].number >= 0) {
+    if (row_is(row, MEASURE, 7) && is_index(v[3].number, MEASURE_FORMS) &&
+        is_index(v[0].number, METRIC_COUNT) && v[2].number >= 0) {
         if (visitor->measure)
-            visitor->measure(user,
-                             &(struct measure){(enum metric)v[0].number, v[1].text, v[2].number,
-                                               v[3].number == 1, v[4].number, v[5].number});
+            visitor->measure(user, &(struct measure){(enum metric)v[0].number, v[1].text,
+                                                     v[2].number, (enum measure_form)v[3].number,
+                                                     v[4].number, v[5].number, v[6].number});
     } else if (row_is(row, DEVICE, 6) && is_index(v[0].number, SERIES_COUNT) && v[1].text) {
         if (visitor->device)
             visitor->device(user, &(struct device){(enum series)v[0].number, v[1].text, v[2].text,

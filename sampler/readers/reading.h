@@ -7,8 +7,14 @@ struct measure {
     enum metric metric;
     const char *device;
     double value;
-    bool is_total;       /* otherwise a level or an amount */
+    enum measure_form {
+        MEASURE_VALUE,
+        MEASURE_TOTAL,
+        MEASURE_MEAN,
+        MEASURE_FORMS
+    } form;
     double range, age_s; /* of a total; NAN where unknown */
+    double peak;         /* beside a mean */
 };
 
 /* Any member may be NULL. Texts are valid during the call. */

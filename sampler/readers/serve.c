@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 struct server {
@@ -79,6 +80,8 @@ static int request_answer(struct server *server, const struct packet *message)
 static void server_run(struct server *server)
 {
     struct packet message = {0};
+    /* A reading is one packet. The kernel grants what it can of this. */
+    setsockopt(server->socket, SOL_SOCKET, SO_SNDBUF, &(int){1 << 20}, sizeof(int));
     while (packet_receive(server->socket, &message, sizeof(struct request), 0) > 0 &&
            request_answer(server, &message) == 0)
         continue;

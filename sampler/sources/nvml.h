@@ -16,7 +16,6 @@ enum {
 
 enum {
     NVML_USE_SAMPLES = 1,
-    NVML_MEMORY_ACCESS_SAMPLES = 2,
     NVML_VALUE_UNSIGNED = 1,
     NVML_CORE_SENSOR = 0,
     /* The power cap, the hardware's slowdown, heat (twice) and the power brake. */

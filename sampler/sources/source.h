@@ -56,6 +56,11 @@ void reading_counter_with(struct reading *reading, enum metric metric, const cha
 /* A gauge's level, or a counter's amount, since the source's previous reading. */
 void reading_value(struct reading *reading, enum metric metric, const char *device, double value);
 
+/* A gauge's mean since it was last given, which may be several readings ago, and its peak or NAN.
+ */
+void reading_mean(struct reading *reading, enum metric metric, const char *device, double mean,
+                  double peak);
+
 /* A row of the table device. Give it before the device's values. */
 struct device {
     enum series series;

@@ -13,7 +13,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#define PATH_FORMAT(path, format)                                                                  \
+/* Declares `path`. */
+#define PATH_FORMAT(format)                                                                        \
     char path[PATH_MAX];                                                                           \
     va_list arguments;                                                                             \
     va_start(arguments, format);                                                                   \
@@ -22,7 +23,7 @@
 
 char *sysfs_text(const struct source_input *input, const char *format, ...)
 {
-    PATH_FORMAT(path, format);
+    PATH_FORMAT(format);
     return file_load(input->root, path, NULL);
 }
 
@@ -35,7 +36,7 @@ static int line_read(const struct source_input *input, const char *path, struct 
 
 struct line sysfs_line(const struct source_input *input, const char *format, ...)
 {
-    PATH_FORMAT(path, format);
+    PATH_FORMAT(format);
     struct line line;
     line_read(input, path, &line);
     return line;
@@ -43,7 +44,7 @@ struct line sysfs_line(const struct source_input *input, const char *format, ...
 
 double sysfs_number(const struct source_input *input, const char *format, ...)
 {
-    PATH_FORMAT(path, format);
+    PATH_FORMAT(format);
     struct line line;
     double number = NAN;
     if (line_read(input, path, &line) == 0 && !numbers_parse(line.text, &number, 1))
@@ -53,14 +54,14 @@ double sysfs_number(const struct source_input *input, const char *format, ...)
 
 bool sysfs_allows(const struct source_input *input, int mode, const char *format, ...)
 {
-    PATH_FORMAT(path, format);
+    PATH_FORMAT(format);
     return faccessat(input->root, path, mode, 0) == 0;
 }
 
 int sysfs_list(const struct source_input *input, struct names *names, const char *pattern,
                const char *format, ...)
 {
-    PATH_FORMAT(path, format);
+    PATH_FORMAT(format);
     *names = (struct names){0};
     int count = scandirat(input->root, path, &names->entries, NULL, versionsort);
     for (int i = 0; i < count; i++) {

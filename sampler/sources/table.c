@@ -45,10 +45,10 @@ static const struct source_entry entries[] = {
     {"node", "node", &node_source, NODE_WIDE},
     {"energy", "energy", &energy_source, NODE_WIDE},
     {"files", "files", &open_files_source, .needs_processes = true, .follows_io = true,
-     .start_s = 0.1, .longest_s = 60, .budget = 300e-6},
-    /* NVIDIA's driver remembers its samples of use for about twice this long. */
+     .start_s = 0.1, .longest_s = 60, .budget = 1e-3},
+    /* Any rarer, and NVIDIA's driver would forget some of its samples of use. */
     {"gpu", "gpu", .program = "profit-gpu", .wanted = gpus_wanted, .node_wide = true, .start_s = 1,
-     .longest_s = 5, .budget = 2e-3},
+     .longest_s = 5, .budget = 1e-2},
     {"counters", "counters", .program = "profit-papi", .wanted = events_wanted,
      .needs_processes = true, .start_s = 0.1, .longest_s = 60, .budget = 200e-6},
 };

@@ -10,13 +10,15 @@ static struct counter counter;
 static double bytes(double total, double age_s)
 {
     return counter_advance(
-        &counter, &(struct measure){METRIC_NET_RX_BYTES, "d", total, true, NAN, age_s}, 10);
+        &counter,
+        &(struct measure){METRIC_NET_RX_BYTES, "d", total, MEASURE_TOTAL, NAN, age_s, NAN}, 10);
 }
 
 static double joules(double total)
 {
-    return counter_advance(&counter,
-                           &(struct measure){METRIC_ENERGY, "d", total, true, 262000, NAN}, 10);
+    return counter_advance(
+        &counter, &(struct measure){METRIC_ENERGY, "d", total, MEASURE_TOTAL, 262000, NAN, NAN},
+        10);
 }
 
 START_TEST(the_first_reading_is_only_a_baseline)
@@ -67,7 +69,9 @@ START_TEST(io_wait_may_step_back)
     const double totals[] = {100, 99.5, 101}, amounts[] = {NAN, 0, 1};
     for (int i = 0; i < 3; i++) {
         double amount = counter_advance(
-            &counter, &(struct measure){METRIC_NODE_IO_WAIT, NULL, totals[i], true, NAN, NAN}, 1);
+            &counter,
+            &(struct measure){METRIC_NODE_IO_WAIT, NULL, totals[i], MEASURE_TOTAL, NAN, NAN, NAN},
+            1);
         ck_assert(i == 0 ? isnan(amount) : amount == amounts[i]);
     }
 }
