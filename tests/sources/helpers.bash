@@ -42,3 +42,8 @@ assert_note() {
     [[ $(sql "SELECT text FROM note WHERE source = '$1'") == *"$2"* ]] ||
         fail "no note on $1 with '$2':" "$(sql 'SELECT * FROM note')"
 }
+
+# log_await COUNT LINE: prints a command that waits until the stand-in's file "log" has LINE so often.
+log_await() {
+    echo "until [ \$(cat log 2>/dev/null | grep -cx '$2') -ge $1 ]; do sleep 0.2; done"
+}

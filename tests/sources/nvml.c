@@ -7,7 +7,8 @@
  *   mig    has one slice of 4 GiB, "MIG-fake-N"
  *   hang, crash   do that from the second reading on
  * FAKE_GPU_START is "hang" or a result for nvmlInit. With FAKE_GPU_DEVICES, GPU N may be
- * used only if the file N in that folder may, which a device cgroup decides. */
+ * used only if the file of that name followed by N may, which a device cgroup decides.
+ * The file FAKE_GPU_LOG gets a line "start" for nvmlInit, and "reading N" for each of each GPU. */
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,6 +49,16 @@ static unsigned long long now_us(void)
     return (unsigned long long)now.tv_sec * 1000000 + (unsigned long long)now.tv_nsec / 1000;
 }
 
+static void log_add(const char *word, unsigned number)
+{
+    const char *path = getenv("FAKE_GPU_LOG");
+    FILE *log = path ? fopen(path, "ae") : NULL;
+    if (log) {
+        fprintf(log, number ? "%s %u\n" : "%s\n", word, number);
+        fclose(log);
+    }
+}
+
 static _Noreturn void hang(void)
 {
     for (;;)
@@ -57,6 +68,7 @@ static _Noreturn void hang(void)
 int nvmlInit_v2(void)
 {
     const char *start = getenv("FAKE_GPU_START");
+    log_add("start", 0);
     if (start && strcmp(start, "hang") == 0)
         hang();
     if (start)
@@ -88,12 +100,12 @@ int nvmlDeviceGetCount_v2(unsigned *count)
 int nvmlDeviceGetHandleByIndex_v2(unsigned index, struct gpu **gpu)
 {
     char path[4096];
-    const char *folder = getenv("FAKE_GPU_DEVICES");
-    snprintf(path, sizeof path, "%s/%u", folder ? folder : "", index);
+    const char *prefix = getenv("FAKE_GPU_DEVICES");
+    snprintf(path, sizeof path, "%s%u", prefix ? prefix : "", index);
     if (index >= gpu_count)
         return INVALID;
     *gpu = &gpus[index];
-    return folder && access(path, R_OK | W_OK) != 0 ? NO_PERMISSION : OK;
+    return prefix && access(path, R_OK | W_OK) != 0 ? NO_PERMISSION : OK;
 }
 
 int nvmlDeviceGetUUID(const struct gpu *gpu, char *uuid, unsigned size)
@@ -140,7 +152,8 @@ int nvmlDeviceGetMemoryInfo_v2(struct gpu *gpu, unsigned long long words[5])
     memcpy(&version, words, sizeof version);
     if (version != 0x02000028)
         return INVALID;
-    if (gpu->readings++ && has(gpu, "hang"))
+    log_add("reading", ++gpu->readings);
+    if (gpu->readings > 1 && has(gpu, "hang"))
         hang();
     if (gpu->readings > 1 && has(gpu, "crash"))
         abort();

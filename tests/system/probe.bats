@@ -58,6 +58,13 @@ setup() {
     assert_json '[.readings[] | select(.figure == "label")] | length == 1'
 }
 
+@test "a thousand NFS mounts fit into one reading" {
+    seq 1000 | sed 's|.*|device s:/& mounted on /projects/group& with fstype nfs\n bytes: 0 0 0 0 & 0|' \
+        >tree/proc/self/mountstats
+    probe --sysroot tree
+    assert_read nfs /projects/group1000 read_bytes=1000
+}
+
 @test "only the AMD cards that the process was given are read" {
     ROCR_VISIBLE_DEVICES=1 probe --sysroot tree
     assert_devices gpu GPU-abc1
