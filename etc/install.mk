@@ -6,7 +6,7 @@ MAN_PAGES = $(notdir $(wildcard docs/man/*.[1-8]))
 INSTALLED = $(foreach file,$(PROFIT) $(HELPERS) $(PEAK),$(file):$(file:$(ROOT)%=%):755) \
 	$(foreach file,$(PLUGIN) $(filter-out %/profit.conf,$(SETTINGS)),$(file):$(file:$(ROOT)%=%):644) \
 	$(foreach page,$(MAN_PAGES),$(BUILD)/filled/docs/man/$(page):$(mandir)/man$(subst .,,$(suffix $(page)))/$(page):644) \
-	$(foreach file,$(wildcard README.md docs/*.md docs/*.png docs/examples/*),$(file):$(docdir)/$(file):644) \
+	$(foreach file,$(wildcard README.md docs/*.md docs/*.png docs/examples/*.*),$(file):$(docdir)/$(file):644) \
 	$(BUILD)/filled/etc/packaging/plugstack.conf:$(datadir)/profit/plugstack.conf:644 \
 	etc/packaging/profit.bash:$(datadir)/bash-completion/completions/profit:644
 installed_part = $(word $(2),$(subst :, ,$(1)))
@@ -25,7 +25,9 @@ $(V)install -D -m $(call installed_part,$(1),3) $(call installed_part,$(1),1) "$
 endef
 
 .PHONY: install uninstall
-install: product $(foreach file,$(INSTALLED),$(call installed_part,$(file),1))
+# So that `sudo make install` has nothing left to build.
+product: $(foreach file,$(INSTALLED),$(call installed_part,$(file),1))
+install: product
 	$(foreach file,$(INSTALLED),$(call install_file,$(file)))
 	$(V)test -e "$(SITE_CONFIG)" || install -D -m 644 etc/profit.conf "$(SITE_CONFIG)"
 	@echo "Installed for Slurm $(SLURM_RELEASE). \`$(bindir)/profit doctor\` says how to enable it."

@@ -16,6 +16,7 @@ if (($#)); then
 fi
 
 cd /src
+touch /etc/hosts
 export DEBIAN_FRONTEND=noninteractive
 apt-get -qq update
 apt-get -qq install --no-install-recommends ./profit.deb >/dev/null
@@ -25,6 +26,6 @@ dir=$($cluster start --nodes 1)
 trap '$cluster stop "$dir"' EXIT
 cp /usr/share/profit/plugstack.conf "$dir/etc/plugstack.conf"
 $cluster run "$dir" profit doctor
-$cluster run "$dir" sbatch --wait --profit-report --wrap 'srun timeout 2 sha256sum /dev/zero; true'
+$cluster run "$dir" sbatch --wait --profit-report --wrap 'srun sh -c "head -c 200M /dev/zero | cksum"'
 cp "$dir"/home/alice/profit-1.* .
 apt-get -qq purge profit >/dev/null

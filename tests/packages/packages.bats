@@ -51,7 +51,7 @@ teardown() {
     [[ $output == *"slurm >= $RELEASE with slurm < $RELEASE.999"* ]]
     cd "$BATS_TEST_TMPDIR"
     rpm2archive -n - <"$package" | tar -x
-    [[ -f $(echo usr/lib*/slurm/spank_profit.so) && -f usr/share/man/man1/profit.1.gz ]]
+    [[ -f $(echo usr/lib*/slurm/spank_profit.so) && -f $(echo usr/share/man/man1/profit.1*) ]]
     usr/bin/profit run -o report -- workload burn 1
     read_report report.sqlite
     assert_cpu_s .summary.cpu_s 1
