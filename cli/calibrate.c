@@ -7,6 +7,7 @@
 
 #include <getopt.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,10 +30,13 @@ enum {
     NAME_BYTES_MAX = 32
 };
 
+static const double IDLE_SHARE = 0.9;
+
 struct ceiling {
     const char *key;
     double thread_bytes; /* of data; 0 for the flop rate */
     double rate;
+    double cpu_share; /* of its core, for the thread that got least in the best round */
 };
 
 /* A cache's data overflows the level below, and fills half of its own. */
@@ -45,12 +49,18 @@ static int ceilings_plan(const struct cores *cores, struct ceiling ceilings[CEIL
     for (int level = 0; level < CACHE_LEVELS; level++) {
         double bytes = cores->cache_bytes[level];
         if (bytes > 0)
-            ceilings[count++] = (struct ceiling){keys[level], below_bytes + bytes / 2, 0};
+            ceilings[count++] = (struct ceiling){keys[level], below_bytes + bytes / 2, 0, 0};
         below_bytes += bytes;
     }
     ceilings[count++] =
-        (struct ceiling){"memory_bytes_per_s", fmax(8 * below_bytes, 1e9 / cores->usable), 0};
+        (struct ceiling){"memory_bytes_per_s", fmax(8 * below_bytes, 1e9 / cores->usable), 0, 0};
     return count;
+}
+
+static double number_after(const char *text, const char *label)
+{
+    const char *found = strstr(text, label);
+    return found ? strtod(found + strlen(label), NULL) : 0;
 }
 
 /* Raises the ceiling to the giga-units that profit-peak prints after `label`, if that is more. */
@@ -65,10 +75,12 @@ static int peak_run(struct ceiling *ceiling, const char *variant, const char *la
                                seconds + 300, error);
     if (!output)
         return -1;
-    const char *found = strstr(output, label);
-    double rate = found ? 1e9 * strtod(found + strlen(label), NULL) : 0;
+    double rate = 1e9 * number_after(output, label);
+    if (rate > ceiling->rate) {
+        ceiling->rate = rate;
+        ceiling->cpu_share = number_after(output, "cpu_share=");
+    }
     free(output);
-    ceiling->rate = fmax(ceiling->rate, rate);
     return rate > 0 ? 0 : error_set(error, "%s printed no rate", program.text);
 }
 
@@ -90,16 +102,20 @@ static void threads_set(int count)
     setenv("OMP_NUM_THREADS", text, 1);
     setenv("OMP_THREAD_LIMIT", text, 1);
     setenv("OMP_DYNAMIC", "false", 1);
+    setenv("OMP_WAIT_POLICY", "active", 1);
     setenv("OMP_PLACES", "cores", 1);
     setenv("OMP_PROC_BIND", "spread", 1);
 }
 
-static void stanza_print(const char *name, const struct cores *cores,
+/* Each line starts with `lead`. */
+static void stanza_print(const char *lead, const char *name, const struct cores *cores,
                          const struct ceiling *ceilings, int count)
 {
-    printf("[roofline %s]\ncpu_model = %s\ncores = %d\n", name, cores->cpu_model, cores->usable);
+    printf("%s[roofline %s]\n", lead, name);
+    printf("%scpu_model = %s\n", lead, cores->cpu_model);
+    printf("%scores = %d\n", lead, cores->usable);
     for (const struct ceiling *ceiling = ceilings; ceiling < ceilings + count; ceiling++) {
-        printf("%s = %.4g", ceiling->key, ceiling->rate);
+        printf("%s%s = %.4g", lead, ceiling->key, ceiling->rate);
         if (ceiling->thread_bytes > 0)
             printf(" ; with %.0f bytes a core", ceiling->thread_bytes);
         putchar('\n');
@@ -121,8 +137,14 @@ static int calibrate(const char *name, double seconds, struct error *error)
     for (int run = 0; run < ROUNDS * count; run++)
         if (ceiling_measure(&ceilings[run % count], seconds / (ROUNDS * count), error) != 0)
             return -1;
-    stanza_print(name, &cores, ceilings, count);
-    return 0;
+    bool disturbed = false;
+    for (int i = 0; i < count; i++)
+        disturbed |= ceilings[i].cpu_share < IDLE_SHARE;
+    /* Commented out, figures that are too low do no harm when appended to profit.conf. */
+    stanza_print(disturbed ? "#" : "", name, &cores, ceilings, count);
+    return disturbed ? error_set(error, "other programs were using these cores, so the figures are "
+                                        "too low; calibrate on an idle node")
+                     : 0;
 }
 
 static int options_check(const char *name, const char *duration, double *seconds,

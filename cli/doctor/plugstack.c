@@ -159,7 +159,10 @@ static void loading_check(struct checkup *checkup)
     if (!help || !strstr(help, "--profit-report")) {
         checkup_say(checkup, GRADE_FAILED, "plugin", "%s",
                     help ? "sbatch does not offer --profit-report" : error.text);
-        checkup_mend(checkup, "`sbatch -vv --help` says why it is not loaded.");
+        const char *cause = help ? strstr(help, "error: spank: ") : NULL;
+        if (cause)
+            checkup_mend(checkup, "%.*s", (int)strcspn(cause, "\n"), cause);
+        checkup_mend(checkup, "Install a profit that was built for this Slurm and this system.");
     } else if (complaint) {
         complaint += strlen("profit: ");
         checkup_say(checkup, GRADE_WARNING, "plugin", "%.*s", (int)strcspn(complaint, "\n"),

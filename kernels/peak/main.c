@@ -3,9 +3,12 @@
 #include "kernels/kernel.h"
 #include "kernels/peak/peak.h"
 
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <time.h>
 
 extern const struct peak_loops peak_base, peak_avx, peak_fma, peak_avx512, peak_sve256, peak_sve512;
 
@@ -19,6 +22,7 @@ struct run {
     peak_loop *loop;
     long count;
     double done;
+    double held_s; /* the CPU time of the thread that got least, summed over batches */
 };
 
 static double *own_values;
@@ -44,12 +48,26 @@ static const struct peak_loops *loops_choose(void)
     return &peak_base;
 }
 
+static double thread_cpu_s(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+}
+
 static void advance(void *data, long steps)
 {
     struct run *run = data;
     double done = 0;
-#pragma omp parallel reduction(+ : done)
-    done += run->loop(own_values, run->count, steps);
+    double held_s = INFINITY;
+#pragma omp parallel reduction(+ : done) reduction(min : held_s)
+    {
+        double start_s = thread_cpu_s();
+        done += run->loop(own_values, run->count, steps);
+#pragma omp barrier
+        held_s = thread_cpu_s() - start_s;
+    }
+    run->held_s += held_s;
     run->done += done;
 }
 
@@ -76,8 +94,9 @@ int main(int argc, char **argv)
     }
 
     peak_loop *const variants[] = {loops->flops, loops->load, loops->update};
-    struct run run = {variants[kernel.variant], count, 0};
+    struct run run = {variants[kernel.variant], count, 0, 0};
     kernel_repeat(&kernel, advance, &run);
+    printf("cpu_share=%.2f\n", run.held_s / kernel.seconds);
     double added = 0;
 #pragma omp parallel reduction(+ : added)
     {

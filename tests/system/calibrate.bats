@@ -4,21 +4,34 @@
 load helpers
 
 value() {
-    sed -n "s/^$1 = \([^;]*[^; ]\).*/\1/p" <<<"$output"
+    sed -n "s/^#\?$1 = \([^;]*[^; ]\).*/\1/p" <<<"$output"
 }
 
 @test "calibrate prints a stanza for the cores that it may use, whatever OpenMP is told" {
     cpu=$(taskset -pc $$ | grep -oP ': \K\d+')
-    OMP_NUM_THREADS=64 run -0 --separate-stderr \
+    OMP_NUM_THREADS=64 run --separate-stderr \
         taskset -c "$cpu" profit calibrate --name small --seconds 0.5
-    assert_equal "${lines[0]}" "[roofline small]"
+    # shellcheck disable=SC2154 # set by run
+    [[ $status == 0 && ${lines[0]} == '[roofline small]' ||
+        $stderr == *'other programs were using'* && ${lines[0]} == '#[roofline small]' ]]
     assert_equal "$(value cores)" 1
     # No core of this century lies outside these, and no memory is as fast as a first-level cache.
     jq -en "$(value flops) > 1e8 and $(value flops) < 5e11 and $(value memory_bytes_per_s) > 1e8 and
         $(value l1_bytes_per_s) > $(value memory_bytes_per_s)"
-    # shellcheck disable=SC2154 # set by run
     (($(lscpu -p=core | grep -v '^#' | sort -u | wc -l) == 1)) ||
         [[ $stderr == *"only 1 of this node's"* ]]
+    site_config <<<"${output//#/}"
+    profit explain
+}
+
+@test "calibrate fails, and comments its figures out, when another program has the core too" {
+    cpu=$(taskset -pc $$ | grep -oP ': \K\d+')
+    taskset -c "$cpu" workload burn 100 3>&- &
+    run --separate-stderr taskset -c "$cpu" profit calibrate --seconds 1
+    kill $!
+    assert_equal "$status" 1
+    [[ $stderr == *'other programs were using these cores'* ]]
+    assert_equal "$(grep -vc '^#' <<<"$output")" 0
 }
 
 @test "the peak loops do all the work that they count" {
