@@ -19,5 +19,8 @@ struct fonts {
     char paths[FACE_COUNT][PATH_MAX];
 };
 
+/* Whether `path` can be read, and begins as a TrueType file does. */
+int font_check(const char *path, struct error *error);
+
 /* Fails, saying how to mend it, unless the regular face can be read. */
 int fonts_find(struct fonts *fonts, const struct config *config, struct error *error);

@@ -25,8 +25,9 @@ static double entry_set(struct document *document, struct box box, size_t index,
     if (box.height > 0)
         document_footnote(document, label.text);
     box.y += opens * TOPIC_HEIGHT;
-    return opens * TOPIC_HEIGHT + typeset_run_in(document->canvas, box, (struct style){FACE_BOLD, size, INK}, label.text,
-                                                 (struct style){FACE_REGULAR, size, INK}, entry->term.meaning);
+    return opens * TOPIC_HEIGHT +
+           typeset_run_in(document->canvas, box, (struct style){FACE_BOLD, size, INK}, label.text,
+                          (struct style){FACE_REGULAR, size, INK}, entry->term.meaning);
 }
 
 /* The height that each of two columns needs for the entries from `first` on. */
@@ -46,13 +47,14 @@ static double pages_count(struct document *document, double *heights, double wid
     for (size_t i = 0; i < document->definition_count; i++)
         heights[i] = entry_set(document, (struct box){.width = width}, i, size);
     double room = document_room(document) - HEADING_HEIGHT;
-    double left = height_wanted(document, heights, 0) - (room >= SHORTEST_COLUMN ? room : -HEADING_HEIGHT);
+    double left =
+        height_wanted(document, heights, 0) - (room >= SHORTEST_COLUMN ? room : -HEADING_HEIGHT);
     return ceil(left / document->body.height);
 }
 
 /* Returns the first entry that did not fit. */
 static size_t column_draw(struct document *document, struct box box, const double *heights,
-size_t next, double size)
+                          size_t next, double size)
 {
     double bottom = box.y + box.height;
     for (size_t first = next;

@@ -105,8 +105,8 @@ static void rows_choose(struct layout *layout)
 static void column_add(struct layout *layout, size_t index)
 {
     const struct term *term = &layout->listing.table->columns[index];
-    struct column column = {term, index, term_label(term),
-                            strcmp(term->unit, "text") == 0 ? LEFT : RIGHT, 0, 0};
+    struct column column = {
+        term, index, term_label(term), strcmp(term->unit, "text") == 0 ? LEFT : RIGHT, 0, 0};
     bool known = layout->column_count == 0 && layout->listing.nameless;
     for (size_t i = 0; i < layout->row_count && !known; i++)
         known = value_known(cell_value(layout, layout->rows[i], &column));

@@ -23,16 +23,10 @@ int pdf_write(struct report *report, const struct config *config, FILE *out, str
 
 int pdf_check_fonts(const struct config *config, struct error *error)
 {
-    struct fonts fonts;
-    if (fonts_find(&fonts, config, error) != 0)
+    struct document document;
+    if (document_open(&document, config, error) != 0)
         return -1;
+    canvas_close(document.canvas);
     const char *fallback = config_text(config, "pdf", "fallback_font");
-    for (int pass = 0; pass < (fallback && *fallback ? 2 : 1); pass++) {
-        struct canvas *canvas = canvas_open(&fonts, (struct point){0, 0}, error);
-        if (!canvas)
-            return -1;
-        canvas_close(canvas);
-        snprintf(fonts.paths[FACE_REGULAR], PATH_MAX, "%s", fonts.paths[FACE_FALLBACK]);
-    }
-    return 0;
+    return fallback ? font_check(fallback, error) : 0;
 }

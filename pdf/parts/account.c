@@ -132,8 +132,12 @@ static void functions_draw(struct document *document, struct report *report)
                  (struct listing){report_table(report, "hotspots"),
                                   "function library location scalar_share share", .most_rows = 10,
                                   .nameless = "(other or unnamed)", .bar = "share"});
-    if (isfinite(report_number(report, "code.amdahl_speedup")))
-        facts_draw_named(document, report, NAMES("code.hottest", "code.amdahl_speedup"));
+    double gain = report_number(report, "code.amdahl_speedup");
+    const char *hottest = report_text(report, "code.hottest");
+    if (gain > 1.05 && hottest)
+        document_paragraph(document, STYLE_CELL,
+                           phrase("Spreading %.200s over the job’s cores would make the job at best %s "
+                                  "times as fast, by Amdahl’s law.", hottest, units_format(gain, "ratio").text).text);
 }
 
 void account_draw(struct document *document, struct report *report)

@@ -42,6 +42,8 @@ static void box_plot_draw(struct canvas *canvas, struct box box, size_t row, con
     const struct metrics *metrics = data;
     double x[COUNT(quartiles)], middle = box.y + box.height / 2;
     row = metrics->source_rows[row];
+    if (!(table_cell(metrics->source, row, "max").number > 0))
+        return;
     for (size_t i = 0; i < COUNT(x); i++)
         x[i] = box.x + box.width * fmax(0, table_cell(metrics->source, row, quartiles[i]).number /
                                                table_cell(metrics->source, row, "max").number);

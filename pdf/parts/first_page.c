@@ -38,9 +38,11 @@ static enum tone verdict_tone(const struct report *report)
     size_t count;
     const struct finding *findings = report_findings(report, &count);
     enum tone tone = state_tone(report);
-    if (tone == TONE_GOOD &&
-        (report_number(report, "job.complete") == 0 ||
-         report_number(report, "job.elapsed_s") < report_number(report, "threshold.min_job_s")))
+    bool judged = report_number(report, "job.complete") == 1 && isfinite(report_number(report, "summary.cpu_s")) &&
+                  report_number(report, "job.elapsed_s") >= report_number(report, "threshold.min_job_s");
+    if (tone == TONE_GOOD && report_number(report, "job.failed_steps") > 0)
+        tone = TONE_WARNING;
+    else if (tone == TONE_GOOD && !judged)
         tone = TONE_NEUTRAL;
     for (size_t i = 0; i < count; i++) {
         enum tone found = tone_of_severity(findings[i].severity);

@@ -58,7 +58,7 @@ static const struct chart {
 struct timeline {
     struct document *document;
     struct report *report;
-    struct phrase flat; /* the labels of series that were zero throughout */
+    struct phrase flat; /* the labels of series that had nothing to show */
 };
 
 /* A chart's lines, each with the range of what it sums up. */
@@ -99,13 +99,13 @@ static void boundaries_draw(const struct timeline *timeline, const struct plot *
 }
 
 static void strand_add(struct strands *strands, const struct series *series, size_t first,
-                       size_t count, const char *label)
+                       size_t count, const char *label, size_t pen)
 {
     struct trace *trace = &strands->traces[strands->count];
     trace_make(trace, series, first, count);
     if (isnan(trace->highest))
         return;
-    strands->legend[strands->count] = (struct legend_entry){label, plot_pen(strands->count)};
+    strands->legend[strands->count] = (struct legend_entry){label, plot_pen(pen)};
     strands->highest = fmax(strands->highest, trace->highest);
     strands->count++;
 }
@@ -154,14 +154,23 @@ static void strands_draw(const struct timeline *timeline, struct strands *strand
         trace_stroke(&plot, plot.y, &strands->traces[i], strands->legend[i].pen);
 }
 
+/* Rates that any job reaches just by starting. */
+static double negligible(const char *unit)
+{
+    return strcmp(unit, "bytes/s") == 0 ? 64 << 10 : strcmp(unit, "count/s") == 0 ? 50 : 0;
+}
+
 /* Returns whether there is something to see, and notes the title if there is not. */
 static bool strands_show(struct timeline *timeline, const struct strands *strands,
-                         const char *title)
+                         const char *title, const char *unit)
 {
-    if (strands->count > 0 && strands->highest <= 0)
+    bool chosen = config_text(timeline->document->config, "pdf", "plots");
+    if (strands->highest > (chosen ? 0 : negligible(unit)))
+        return true;
+    if (strands->count > 0)
         timeline->flat =
             phrase("%s%s%s", timeline->flat.text, timeline->flat.text[0] ? "; " : "", title);
-    return strands->highest > 0;
+    return false;
 }
 
 static void single_draw(struct timeline *timeline, const struct chart *chart,
@@ -173,10 +182,10 @@ static void single_draw(struct timeline *timeline, const struct chart *chart,
     struct phrase title = term_label(&series->term);
     struct phrase mean = phrase("mean of the %ss", chart->noun);
     if (many)
-        strand_add(&strands, series, 0, series->line_count, mean.text);
+        strand_add(&strands, series, 0, series->line_count, mean.text, 0);
     for (size_t line = 0; !many && line < series->line_count; line++)
-        strand_add(&strands, series, line, 1, named ? series->line_names[line] : NULL);
-    if (!strands_show(timeline, &strands, series->term.label))
+        strand_add(&strands, series, line, 1, named ? series->line_names[line] : NULL, line);
+    if (!strands_show(timeline, &strands, series->term.label, series->term.unit))
         return;
     /* Where all did alike, the CPU's map says so, and the others would only repeat their line. */
     strands.mapped = many && chart->mapped &&
@@ -199,9 +208,9 @@ static void pair_draw(struct timeline *timeline, const struct chart *chart,
     struct phrase title = term_label(&term);
     if (strcmp(chart->noun, "node") != 0)
         title = phrase("%s: %s", title.text, first->line_names[0]);
-    strand_add(&strands, first, 0, 1, first->term.label);
-    strand_add(&strands, second, 0, 1, second->term.label);
-    if (!strands_show(timeline, &strands, chart->title))
+    strand_add(&strands, first, 0, 1, first->term.label, 0);
+    strand_add(&strands, second, 0, 1, second->term.label, 1);
+    if (!strands_show(timeline, &strands, chart->title, first->term.unit))
         return;
     document_define(timeline->document, &first->term);
     document_define(timeline->document, &second->term);
@@ -269,7 +278,7 @@ static void overview_draw(const struct timeline *timeline)
                                             : "CPU, I/O and network together",
                         .x = job_time_axis(timeline->report),
                         .y = axis_linear(1, "share", 4),
-                        .y_right = axis_linear(highest, "bytes/s", 4),
+                        .y_right = axis_linear(fmax(highest, 1 << 20), "bytes/s", 4),
                         .height = 1.2 * PLOT_HEIGHT,
                         .legend = legend,
                         .legend_count = 1};
@@ -297,7 +306,7 @@ void series_draw(struct document *document, struct report *report, bool gpus)
     if (timeline.flat.text[0])
         document_paragraph(
             document, STYLE_NOTE,
-            phrase("Zero throughout, and so not plotted: %s.", timeline.flat.text).text);
+            phrase("At or near zero throughout, and so not plotted: %s.", timeline.flat.text).text);
 }
 
 void timelines_draw(struct document *document, struct report *report)
