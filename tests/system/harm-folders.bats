@@ -93,12 +93,10 @@ fill() {
 }
 
 @test "an existing report is not replaced by a partial one" {
-    run_job -N2 <<<'srun workload burn 0.2; workload sleep 0.5; cp -a ~/.cache/profit ~/parts'
-    local sums
-    sums=$(sha256sum "profit-$JOB".*)
-    as_user sh -c 'cp -a ~/parts/. ~/.cache/profit'
-    REPORT=$BATS_TEST_TMPDIR/report.json
-    as_user profit report --format json "$JOB" >"$REPORT"
-    assert_json '.job.state == "COMPLETED"'
-    assert_equal "$(sha256sum "profit-$JOB".*)" "$sums"
+    small_disk ../.cache n2
+    start_victim
+    as_user sh -c 'echo earlier | tee "$@"' sh "profit-$JOB".{pdf,txt,sqlite}
+    assert_unharmed
+    assert_equal "$(cat "profit-$JOB".* | xargs)" "earlier earlier earlier"
+    assert_message 'not replaced'
 }

@@ -170,7 +170,7 @@ assert_equal() {
 # assert_json EXPRESSION: every value that it yields is true, and it yields one.
 assert_json() {
     [[ $(json "[$1] | length > 0 and all(. == true)") == true ]] ||
-        fail "not true: $1" "$(json -c '{job, summary, findings: [.findings[]?.id]}')"
+        fail "not true: $1" "$(json -c '[.job.state, .findings[]?.id, .notes[]?.text]')"
 }
 
 # assert_between EXPRESSION LOW HIGH; the limits are expressions too.

@@ -9,11 +9,13 @@ setup_file() {
     [[ -n ${CLUSTER:-} ]] || return 0
     cluster_enter too-long
     submit -p shared -N2 --time=1 --mem=3G <<<'srun workload hold 100 burn 0.5 sleep 600'
-    # The report of this one hangs, and has less than the usual 20 s before the limit.
+    # The report of this one hangs on its font, and has less than the usual 20 s before the limit.
     cluster_enter just-in-time
     submit -p shared -w n3 --time=1 <<<'touch started; sleep 50; echo finished'
     eventually test -e started
-    replace_on n3 "$(installed profit)" <<<'exec sleep 600'
+    mkfifo -m 644 "$CLUSTER/etc/font"
+    printf '[pdf]\nfont = %s\n' "$CLUSTER/etc/font" >"$CLUSTER/etc/n3.conf"
+    as_root --node n3 mount --bind "$CLUSTER/etc/n3.conf" "$PROFIT_CONFIG"
 }
 
 teardown_file() { cluster_stop; }
@@ -36,7 +38,7 @@ teardown_file() { cluster_stop; }
     wait_job
     assert_equal "$(job_field State) $(<out)" "COMPLETED finished"
     [[ $(job_field TimeUsed) =~ ^(0:5.|1:00)$ ]] || fail "it took $(job_field TimeUsed)"
-    assert_message .
+    assert_message "profit report $JOB"
 }
 
 @test "a job that reaches its time limit gets its report" {

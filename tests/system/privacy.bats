@@ -83,9 +83,13 @@ setup() { cluster_enter; }
 }
 
 @test "program names and threading variables are stored, and no argument or other variable" {
+    cat >script <<'END'
+#!/bin/bash
+srun workload touch secret-argument burn 0.5 sleep 3
+cp -r ~/.cache/profit parts
+END
     JOB=$(as_user env TOKEN=secret-variable OMP_NUM_THREADS=17 sbatch --parsable --profit-report \
-        -o out -e err /dev/stdin secret-script-argument <<<'#!/bin/bash
-        srun workload touch secret-argument burn 0.5 sleep 3; cp -r ~/.cache/profit parts')
+        -o out -e err script secret-script-argument)
     finish_job COMPLETED
     pdftotext "profit-$JOB.pdf" pdf.txt
     sql .dump >dump.txt

@@ -65,7 +65,8 @@ assert_ranks_seen() {
 }
 
 @test "salloc with several sruns" {
-    as_user salloc --profit-report -N2 sh -c 'srun workload burn 0.3; sleep 1; srun workload burn 0.3'
+    as_user salloc --profit-report -N2 sh -c 'srun workload burn 0.3; sleep 1; srun workload burn 0.3' |
+        cat
     the_report '[0-9]+'
     assert_cpu_s '.nodes[].cpu_s' 0.6
     assert_json '.job.state == "COMPLETED"'
