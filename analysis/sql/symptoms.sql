@@ -226,6 +226,9 @@ SELECT
             ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS taken_s
         FROM _busy WHERE tied AND core IS NOT NULL)) / sum(end_s - start_s),
                     --: crowded_share | Threads bound together | share | The share of the busy threads that were bound to a core which another already had.
+    max(0, 1 - (SELECT count(*) FROM (SELECT DISTINCT node, core FROM _busy WHERE core IS NOT NULL))
+        / (SELECT sum(cores) FROM _shown WHERE name IN (SELECT node FROM _busy WHERE core IS NOT NULL))),
+                    --: empty_share | Cores with no thread | share | The share of the allocated cores that were home to no busy thread.
     (SELECT total(cpu_s) FROM _busy a WHERE hardware.sockets > 1 AND cpu_share < 0.9 AND EXISTS (
         SELECT 1 FROM json_each('[' || replace(cpus_seen, '-', ',') || ']') seen
         CROSS JOIN topology p ON p.node = a.node AND p.cpu = seen.value
