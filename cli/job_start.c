@@ -1,5 +1,5 @@
-/* `profit job-start CONFIG KIND OUTPUT DIR`, for the plugin: makes the job's spool folder and
- * answers with its path. */
+/* `profit job-start CONFIG KIND OUTPUT DIR FORMATS`, for the plugin: makes the job's spool folder
+ * and answers with its path. */
 #include "cli/cli.h"
 #include "cli/job/slurm.h"
 #include "cli/job/spool.h"
@@ -16,6 +16,7 @@ enum {
     ARG_KIND,
     ARG_OUTPUT,
     ARG_DIR,
+    ARG_FORMATS,
     ARGS
 };
 
@@ -52,6 +53,7 @@ int job_start_command(int argc, char **argv, struct error *error)
     /* The others have no job yet. */
     if (fact_is(&facts, FACT_KIND, "batch"))
         slurm_read_environment(&facts);
+    fact_set(&facts, FACT_FORMATS, argv[ARG_FORMATS][0] ? argv[ARG_FORMATS] : NULL);
     folder_choose(&facts, argv[ARG_DIR], argv[ARG_OUTPUT]);
 
     char spool[PATH_MAX];

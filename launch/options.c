@@ -36,6 +36,18 @@ const char *option_check_folder(const char *value)
     return good ? NULL : "the path of a folder";
 }
 
+const char *option_check_formats(const char *value)
+{
+    do {
+        size_t length = strcspn(value, ",");
+        if (!(length == 3 && (!strncmp(value, "pdf", 3) || !strncmp(value, "txt", 3))) &&
+            !(length == 6 && !strncmp(value, "sqlite", 6)))
+            return "some of pdf, txt and sqlite, with commas between";
+        value += length;
+    } while (*value++);
+    return NULL;
+}
+
 void option_use_config(const char *path)
 {
     if (path[0])

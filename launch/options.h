@@ -10,6 +10,7 @@
 const char *option_check_interval(const char *value);
 const char *option_check_events(const char *value);
 const char *option_check_folder(const char *value);
+const char *option_check_formats(const char *value);
 
 /* Makes this process and its children read the configuration that plugstack.conf names, or with
  * an empty `path` the installed one, whatever the job's environment says. */

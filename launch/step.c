@@ -181,6 +181,11 @@ static unsigned long gpu_set_name(const char *visible)
         snprintf(device, sizeof device, "/dev/nvidia%d", minor);
         name = name * 2 + (access(device, R_OK) == 0);
     }
+    for (int minor = 128; minor < 192; minor++) {
+        char device[32];
+        snprintf(device, sizeof device, "/dev/dri/renderD%d", minor);
+        name = name * 3 + (access(device, R_OK) == 0);
+    }
     return name * 2 + 1;
 }
 

@@ -50,7 +50,8 @@ void step_start_sampler(struct step_link *link, const struct step_options *optio
 void step_announce_task(struct step_link *link, int local_task, int task, const char *command);
 
 /* In every task of a step that binds GPUs to tasks, since the sampler may then see only the first
- * task's. Starts a reader unless one covers these GPUs. `visible` is CUDA_VISIBLE_DEVICES. */
+ * task's. Starts a reader unless one covers these GPUs. `visible` is the variable that lists them.
+ */
 void step_cover_gpus(struct step_link *link, int local_task, const char *visible,
                      char *const *environment);
 

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 /* The plugin waits 4 s for the sampler to end. */
-static const double READERS_PATIENCE_S = 0.5, PROFILE_PATIENCE_S = 2.5;
+static const double READERS_PATIENCE_S = 1.25, PROFILE_PATIENCE_S = 2.5;
 /* How long the last task's counters are awaited, after its process has gone. */
 static const double REAPING_PATIENCE_S = 2;
 

@@ -7,6 +7,8 @@
 /* Shares of one core that looks may cost. The larger applies while a step is young, when the gap
  * between looks is no more than its age. */
 static const double LOOK_SHARE = 0.0002, YOUNG_LOOK_SHARE = 0.01;
+/* What may be spent ahead, so that one dear look does not delay the next of a small step. */
+static const double LOOK_CREDIT_S = 0.015;
 static const double FIRST_LOOK_S = 0.1;
 static const double FRUGAL_BYTES = 64 << 20;
 static const double IDLE_CORES = 0.01;
@@ -48,6 +50,7 @@ int meter_open(struct meter *meter, const struct step_context *context,
         .context = context,
         .memory_limit_bytes = setup->memory_limit_bytes,
         .has_tasks = true,
+        .look_credit_s = LOOK_CREDIT_S,
         .sampled_s = start_s,
         .looked_s = start_s,
         .look_due_s = start_s + FIRST_LOOK_S,
@@ -137,9 +140,12 @@ static void suspension_sample(struct meter *meter, double used_s, double now_s)
 static void look_schedule(struct meter *meter, double now_s, double cost_s)
 {
     double age_s = now_s - meter->context->start_s;
-    double gap_s = fmax(meter->context->interval_s, cost_s / LOOK_SHARE);
-    gap_s = fmax(fmin(gap_s, age_s / 2 + FIRST_LOOK_S), cost_s / YOUNG_LOOK_SHARE);
+    double owed_s = fmax(cost_s - meter->look_credit_s, 0);
+    double gap_s = fmax(meter->context->interval_s, owed_s / LOOK_SHARE);
+    gap_s = fmax(fmin(gap_s, age_s), cost_s / YOUNG_LOOK_SHARE);
     meter->look_due_s = now_s + gap_s;
+    meter->look_credit_s =
+        fmin(fmax(meter->look_credit_s - cost_s + gap_s * LOOK_SHARE, 0), LOOK_CREDIT_S);
 }
 
 void meter_record_overhead(struct meter *meter, double from_s)

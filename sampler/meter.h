@@ -23,7 +23,7 @@ struct meter {
     double memory_limit_bytes;
     bool told_to_stop; /* the caller sets it from SIGTSTP until SIGCONT */
     bool has_tasks;    /* false once no task's own process is left */
-    double sampled_s, looked_s, look_due_s, pressure_s;
+    double sampled_s, looked_s, look_due_s, look_credit_s, pressure_s;
     double busy_cores, threads, recorded_overhead_s;
     double suspended_s; /* since the last look */
     double pressures_s[3];

@@ -49,12 +49,25 @@ static void process_read_memory(struct process *process, int proc)
         *status = (struct proc_status){0};
     struct task *task = process->task;
     double needed_bytes = process_needed_bytes(status);
-    task->memory_bytes += fmax(needed_bytes, 0);
-    task->swap_bytes += fmax(status->swap_bytes, 0);
     process->file_peak_bytes = fmax(process->file_peak_bytes, status->file_bytes);
     double peak_bytes = fmax(needed_bytes, status->peak_bytes - process->file_peak_bytes);
     task->memory_peak_bytes = fmax(task->memory_peak_bytes, peak_bytes);
     process->program->memory_peak_bytes = fmax(process->program->memory_peak_bytes, peak_bytes);
+}
+
+static void task_add(const struct process *process)
+{
+    struct task *task = process->task;
+    usage_add(&task->living, &process->whole, 1);
+    task->memory_bytes += fmax(process_needed_bytes(&process->status), 0);
+    task->swap_bytes += fmax(process->status.swap_bytes, 0);
+}
+
+void process_repeat(struct process *process)
+{
+    process->status_before = process->status;
+    process->rate = (struct usage){{0}};
+    task_add(process);
 }
 
 void process_update(struct process *process, const struct proc_stat *stat,
@@ -72,7 +85,6 @@ void process_update(struct process *process, const struct proc_stat *stat,
     usage_add(&whole, &stat->children, 1);
     proc_parse_io(proc_read(proc, process->pid, 0, "io"), &whole);
     usage_raise(&process->whole, &whole);
-    usage_add(&process->task->living, &process->whole, 1);
 
     /* The kernel does not keep a process's own I/O apart from its children's, but its threads'. */
     bool has_waited = process_has_waited(process);
@@ -92,5 +104,6 @@ void process_update(struct process *process, const struct proc_stat *stat,
         memcpy(task->program, stat->name, sizeof task->program);
     }
     process_read_memory(process, proc);
+    task_add(process);
     process_inspect(process, proc);
 }

@@ -40,6 +40,9 @@ static inline bool process_has_waited(const struct process *process)
 
 struct threads;
 
+/* Adds a process to its task as it was last read. */
+void process_repeat(struct process *process);
+
 /* Reads the rest of a process whose stat file is in hand, and adds it to its task and program. */
 void process_update(struct process *process, const struct proc_stat *stat,
                     struct programs *programs, struct threads *threads);

@@ -5,6 +5,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
+enum {
+    REREAD_LOOKS = 8
+};
+
 int processes_open(struct processes *processes, int root, const struct step_context *context,
                    const struct cgroup *cgroup, pid_t parent, int tasks)
 {
@@ -113,8 +117,23 @@ void processes_reap(struct processes *processes, const struct message *message)
     process->gone = process->reaped = true;
 }
 
+/* Without running, a process can still lose its parent, or pages to swap. */
+static bool is_unchanged(struct processes *processes, const struct process *process)
+{
+    if (process->gone || !process->program || (processes->looks + process->pid) % REREAD_LOOKS == 0)
+        return false;
+    const struct process *parent = process_find(processes, process->stat.parent);
+    return (parent ? !parent->gone : process->stat.parent == processes->members.parent) &&
+           threads_visit_idle(&processes->threads, process);
+}
+
 static void process_read(struct processes *processes, struct process *process)
 {
+    if (is_unchanged(processes, process)) {
+        process_repeat(process);
+        processes->living++;
+        return;
+    }
     struct proc_stat stat;
     process->gone = process->gone ||
                     proc_parse_stat(proc_read(processes->proc, process->pid, 0, "stat"), &stat) ||
@@ -206,6 +225,7 @@ struct thread_sums processes_look(struct processes *processes, const struct look
      * the other order would count it twice. */
     struct process *process, *next;
     processes->living = processes->vanished = 0;
+    processes->looks++;
     threads_begin(&processes->threads, look->now_s, look->span_s);
     for (process = processes->table; process; process = process->hh.next)
         process_read(processes, process);

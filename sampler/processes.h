@@ -24,7 +24,8 @@ struct processes {
     struct usage total;       /* never falls */
     struct usage unexplained; /* by any program, at the last look */
     int living;               /* at the last look, without zombies */
-    int vanished;             /* at the last look */
+    unsigned looks;
+    int vanished; /* at the last look */
 };
 
 /* `root` is open on "/", or on a tree that stands for it. Borrows `context` and `cgroup`. */

@@ -17,6 +17,7 @@ static const double BUSY_LEAST_S = 0.02;
 struct thread {
     pid_t tid;
     bool seen;
+    bool slept;             /* for nearly all of the last span */
     bool blocks_on_storage; /* the last time that it was seen not running */
     struct proc_schedstat before;
     struct placement *placement;
@@ -125,6 +126,7 @@ static void thread_visit(struct threads *threads, struct process *process, pid_t
     threads->sums.run_wait_s += wait_s;
     threads->sums.switches += fmax(now.switches - thread->before.switches, 0);
     thread->before = now;
+    thread->slept = runnable_s < 0.05 * threads->span_s;
     if (has_run)
         thread_place(threads, thread, process, &stat, now.run_s);
     if (thread->placement) {
@@ -132,6 +134,23 @@ static void thread_visit(struct threads *threads, struct process *process, pid_t
         thread->placement->cpu_s = now.run_s;
         thread->placement->run_wait_s = now.wait_s;
     }
+}
+
+bool threads_visit_idle(struct threads *threads, const struct process *process)
+{
+    struct thread *thread;
+    struct proc_schedstat now;
+    HASH_FIND_INT(threads->table, &process->pid, thread);
+    /* Only one that slept through the last span is likely to have again. */
+    if (!thread || !thread->slept || process->stat.threads > 1 || process->stat.state != 'S' ||
+        proc_parse_schedstat(proc_read(threads->proc, process->pid, 0, "schedstat"), &now) != 0 ||
+        now.run_s != thread->before.run_s)
+        return false;
+    thread->seen = true;
+    threads->sums.count++;
+    if (thread->placement)
+        thread->placement->end_s = threads->now_s;
+    return true;
 }
 
 static void thread_add_io(const struct threads *threads, pid_t pid, pid_t tid, struct usage *io)

@@ -27,6 +27,9 @@ struct threads {
 void threads_begin(struct threads *threads, double now_s, double span_s);
 struct thread_sums threads_end(struct threads *threads);
 
+/* Visits a process of one thread if that has not run since the last look, and returns whether. */
+bool threads_visit_idle(struct threads *threads, const struct process *process);
+
 /* With `io`, also adds up the I/O counters of the process's threads there. */
 void threads_visit(struct threads *threads, struct process *process, struct usage *io);
 

@@ -38,8 +38,13 @@ bool job_start(const char *kind, const char *output, char *const *environment, c
         own[0] = '\0';
     struct path program = path_installed(PROFIT_BINDIR, "profit");
     const char *argv[] = {
-        program.text, "job-start",           settings.config,
-        kind,         output ? output : own, settings.values[OPTION_DIR],
+        program.text,
+        "job-start",
+        settings.config,
+        kind,
+        output ? output : own,
+        settings.values[OPTION_DIR],
+        settings.values[OPTION_FORMATS],
         NULL,
     };
     struct spawn spawn = {

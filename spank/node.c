@@ -142,7 +142,8 @@ void node_start_task(spank_t spank)
         return;
     if (local == 0)
         sampler_start(spank, node);
-    if (variable(spank, "CUDA_VISIBLE_DEVICES", visible, sizeof visible)[0] && binds_gpus(spank))
+    if (binds_gpus(spank) && (variable(spank, "CUDA_VISIBLE_DEVICES", visible, sizeof visible)[0] ||
+                              variable(spank, "ROCR_VISIBLE_DEVICES", visible, sizeof visible)[0]))
         step_cover_gpus(&step.link, local, visible, environment_get(spank));
     spank_get_item(spank, S_TASK_GLOBAL_ID, &task);
     spank_get_item(spank, S_JOB_ARGV, &argc, &argv);

@@ -16,6 +16,8 @@ static const struct {
                        "report what the job used and wasted, beside its output", NULL},
     [OPTION_NO_REPORT] = {"no-profit-report", NULL, "make no such report", NULL},
     [OPTION_DIR] = {"profit-dir", "DIR", "put the report in DIR", option_check_folder},
+    [OPTION_FORMATS] = {"profit-formats", "LIST", "the files to keep, of pdf,txt,sqlite",
+                        option_check_formats},
     [OPTION_INTERVAL] = {"profit-interval", "SECONDS", "time between readings of CPU and memory",
                          option_check_interval},
     [OPTION_EVENTS] = {"profit-events", "LIST|none", "the hardware events to count",

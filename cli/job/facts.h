@@ -11,7 +11,8 @@
 #define FACT_COLUMNS(X)                                                                            \
     X(ID, id)                                                                                      \
     X(KEY, key)                                                                                    \
-    X(KIND, kind) X(JOB_ID, slurm_job_id) X(ARRAY_JOB, array_job_id) X(ARRAY_TASK, array_task_id)  \
+    X(KIND, kind)                                                                                  \
+    X(JOB_ID, slurm_job_id) X(ARRAY_JOB, array_job_id) X(ARRAY_TASK, array_task_id)                \
         X(RESTARTS, restart_count) X(HETEROGENEOUS, heterogeneous) X(CLUSTER, cluster)             \
             X(NAME, name) X(USER, user) X(ACCOUNT, account) X(PARTITION, partition) X(QOS, qos)    \
                 X(STATE, state) X(EXIT_CODE, exit_code) X(SIGNAL, signal)                          \
@@ -29,6 +30,7 @@
 #define FACT_OTHERS(X)                                                                             \
     X(FOLDER, folder)                                                                              \
     X(BASE, base)                                                                                  \
+    X(FORMATS, formats)                                                                            \
     X(UMASK, umask) X(HOST, host) X(START_STEADY, start_steady_s) X(END_STEADY, end_steady_s)      \
         X(NODES, nodes) X(PROCESS, process)
 

@@ -86,18 +86,25 @@ static bool may_replace(const struct making *making, struct error *error)
     return true;
 }
 
-/* Returns whether all that the site asks for were written. */
+static bool is_wanted(const struct publication *publication, const char *ending)
+{
+    const struct facts *facts = publication->facts;
+    if (facts->of[FACT_FORMATS])
+        return strstr(facts->of[FACT_FORMATS], ending);
+    const char *key = facts->of[FACT_ARRAY_TASK] ? "array_formats" : "formats";
+    return fact_is(facts, FACT_KIND, "run") ||
+           config_lists(publication->config, "output", key, ending);
+}
+
+/* Returns whether all that are wanted were written. */
 static bool files_write(struct making *making)
 {
     struct publication *publication = making->publication;
-    const struct facts *facts = publication->facts;
-    const char *key = facts->of[FACT_ARRAY_TASK] ? "array_formats" : "formats";
     struct error error;
     bool all = true;
     for (const struct format *format = formats; format < formats + COUNT(formats); format++) {
         char path[PATH_MAX + 8];
-        if (!facts->of[FACT_BASE] &&
-            !config_lists(publication->config, "output", key, format->ending))
+        if (!is_wanted(publication, format->ending))
             continue;
         snprintf(path, sizeof path, "%s.%s", making->base, format->ending);
         bool can = making->report || format->make == sqlite_make;

@@ -24,6 +24,15 @@ setup() { cluster_enter; }
     assert_files out err "profit-${JOB}_"{1,2}.sqlite
 }
 
+@test "a user may choose the files too" {
+    site_config </dev/null
+    run ! as_user sbatch --profit-formats=pdf,html --wrap true
+    [[ $output == *"profit: --profit-formats"*html* ]]
+    submit --profit-formats=txt,sqlite <<<true
+    wait_job
+    assert_files out err "profit-$JOB".{txt,sqlite}
+}
+
 @test "the site may name the spool, with a folder for each user" {
     install -d -m 1777 spool
     site_config <<<$'[output]\nspool = '"$PWD/spool/%u"
