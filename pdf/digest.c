@@ -10,6 +10,10 @@
 
 #include <math.h>
 
+enum {
+    LONG_TABLE = 30
+};
+
 struct curve {
     const char *column;
     struct legend_entry entry;
@@ -67,6 +71,7 @@ static void scaling_draw(struct document *document, const struct table *table)
     for (size_t i = COUNT(speedups); i-- > 0;)
         if (isfinite(column_range(table, speedups[i].column).x))
             legend[plot.legend_count++] = speedups[i].entry;
+    document_take(document, 8);
     plot_open(document, &plot);
     for (size_t i = 0; i < COUNT(speedups); i++)
         curve_draw(&plot, table, &speedups[i]);
@@ -102,8 +107,10 @@ int pdf_write_digest(const struct digest *digest, const struct config *config, F
         option_count++;
     options_draw(&document, digest->suggestions, option_count);
 
-    for (size_t i = 0; i < digest->table_count; i++) {
-        const struct digest_table *part = &digest->tables[i];
+    /* A long list of jobs would bury the totals, and so goes after them. */
+    size_t first = digest->table_count > 0 && digest->tables->table.row_count > LONG_TABLE;
+    for (size_t i = first; i < first + digest->table_count; i++) {
+        const struct digest_table *part = &digest->tables[i % digest->table_count];
         document_heading(&document, part->title, NULL);
         listing_draw(&document, (struct listing){&part->table, .column_count = part->shown_count});
         if (&part->table == digest->scaling)

@@ -35,7 +35,8 @@ static void sibling_find(char *path, const char *regular, const char *suffix)
 {
     const char *end = strstr(regular, "-Regular.");
     end = end ? end : strrchr(regular, '.');
-    snprintf(path, PATH_MAX, "%.*s%s.ttf", end ? (int)(end - regular) : PATH_MAX / 2, regular, suffix);
+    snprintf(path, PATH_MAX, "%.*s%s.ttf", end ? (int)(end - regular) : PATH_MAX / 2, regular,
+             suffix);
     unusable_forget(path);
 }
 
@@ -43,7 +44,8 @@ int fonts_find(struct fonts *fonts, const struct config *config, struct error *e
 {
     const char *regular = font_setting(config, "font", PROFIT_FONT);
     if (font_check(regular, error) != 0)
-        return error_set(error, "%s; install DejaVu Sans, or set [pdf] font to a .ttf file", error->text);
+        return error_set(error, "%s; install DejaVu Sans, or set [pdf] font to a .ttf file",
+                         error->text);
     snprintf(fonts->paths[FACE_REGULAR], PATH_MAX, "%s", regular);
     sibling_find(fonts->paths[FACE_BOLD], regular, "-Bold");
     sibling_find(fonts->paths[FACE_MONO], regular, "Mono");

@@ -39,10 +39,10 @@ static const struct slice kinds[] = {
 };
 
 static void slice_row_draw(struct document *document, const struct figure *figure, unsigned colour,
-                           double share, bool amount)
+                           double share, const char *amount)
 {
     struct canvas *canvas = document->canvas;
-    double meaning_x = amount ? 236 : 156, width = document->body.width - meaning_x;
+    double meaning_x = amount ? 252 : 156, width = document->body.width - meaning_x;
     double extra = typeset_height(canvas, width, STYLE_NOTE, figure->term.meaning) -
                    typeset_leading(STYLE_NOTE);
     struct box row = document_take(document, ROW_HEIGHT + fmax(0, extra));
@@ -53,8 +53,8 @@ static void slice_row_draw(struct document *document, const struct figure *figur
                  (struct style){FACE_BOLD, STYLE_CELL.size, INK}, RIGHT,
                  units_format(share, "share").text);
     if (amount)
-        typeset_line(canvas, (struct box){row.x + 146, row.y, 80, ROW_HEIGHT}, STYLE_CELL, RIGHT,
-                     units_format(figure->value.number, figure->term.unit).text);
+        typeset_line(canvas, (struct box){row.x + 146, row.y, 96, ROW_HEIGHT}, STYLE_CELL, RIGHT,
+                     amount);
     typeset_block(canvas, (struct box){row.x + meaning_x, row.y + 0.9, width, INFINITY}, STYLE_NOTE,
                   LEFT, figure->term.meaning);
 }
@@ -67,6 +67,13 @@ static void slice_draw(struct canvas *canvas, struct box box, const struct slice
                 slice->colour);
     if (canvas_text_width(canvas, style, label) + 6 < box.width)
         typeset_line(canvas, box, style, CENTRE, label);
+}
+
+/* Parts of less than a core-hour are easier to read as a time. */
+static struct formatted core_time_format(double core_hours, double total)
+{
+    return total < 1 ? units_format(core_hours * 3600, "s")
+                     : units_format(core_hours, "core-hours");
 }
 
 /* One bar split into `slices` of `total`, and a row for each. */
@@ -89,7 +96,8 @@ static void split_draw(struct document *document, const struct report *report,
         piece.x += piece.width;
         piece.width = fmin(bar.width * share, bar.x + bar.width - piece.x);
         slice_draw(document->canvas, piece, &slices[i], figure->term.label);
-        slice_row_draw(document, figure, slices[i].colour, share, amounts);
+        struct formatted amount = core_time_format(figure->value.number, total);
+        slice_row_draw(document, figure, slices[i].colour, share, amounts ? amount.text : NULL);
     }
 }
 
@@ -117,12 +125,14 @@ static void steps_draw(struct document *document, struct report *report)
     if (!schedule.table || schedule.table->row_count < 2)
         return;
     document_heading(document, "Steps", "A step is the job’s script (batch), or one srun in it.");
-    listing_draw(document,
-                 (struct listing){schedule.table,
-                                  "name program nodes tasks elapsed_s cpu_s cores_used "
-                                  "memory_peak_bytes load_balance parallel exit_code",
-                                  .most_rows = 12, .rank_by = "cpu_s", .picture = span_draw,
-                                  .picture_label = "When it ran", .data = &schedule});
+    bool failures =
+        report_number(report, "job.failed_steps") > 0 || report_number(report, "job.signal") > 0;
+    struct phrase columns = phrase("name program nodes tasks elapsed_s cpu_s cores_used "
+                                   "memory_peak_bytes load_balance parallel exit_code %s",
+                                   failures ? "signal" : "");
+    listing_draw(document, (struct listing){schedule.table, columns.text, .most_rows = 12,
+                                            .rank_by = "cpu_s", .picture = span_draw,
+                                            .picture_label = "When it ran", .data = &schedule});
 }
 
 static void functions_draw(struct document *document, struct report *report)
@@ -135,18 +145,24 @@ static void functions_draw(struct document *document, struct report *report)
     double gain = report_number(report, "code.amdahl_speedup");
     const char *hottest = report_text(report, "code.hottest");
     if (gain > 1.05 && hottest)
-        document_paragraph(document, STYLE_CELL,
-                           phrase("Spreading %.200s over the job’s cores would make the job at best %s "
-                                  "times as fast, by Amdahl’s law.", hottest, units_format(gain, "ratio").text).text);
+        document_paragraph(
+            document, STYLE_CELL,
+            phrase("Spreading %.200s over the job’s cores would make the job at best %s "
+                   "times as fast, by Amdahl’s law.",
+                   hottest, units_format(gain, "ratio").text)
+                .text);
 }
 
 void account_draw(struct document *document, struct report *report)
 {
     double total = report_number(report, "account.total");
+    struct phrase held = phrase("%s", units_format(total, "core-hours").text);
+    if (total < 1)
+        held = phrase("%s, or %s of one core", held.text, core_time_format(total, total).text);
     document_section(
         document, "Where the core-hours went",
         phrase("A core-hour is one core held for an hour, busy or not. This job held %s.",
-               units_format(total, "core-hours").text)
+               held.text)
             .text);
     split_draw(document, report, causes, COUNT(causes), total, true);
 

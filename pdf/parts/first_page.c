@@ -38,8 +38,10 @@ static enum tone verdict_tone(const struct report *report)
     size_t count;
     const struct finding *findings = report_findings(report, &count);
     enum tone tone = state_tone(report);
-    bool judged = report_number(report, "job.complete") == 1 && isfinite(report_number(report, "summary.cpu_s")) &&
-                  report_number(report, "job.elapsed_s") >= report_number(report, "threshold.min_job_s");
+    bool judged =
+        report_number(report, "job.complete") == 1 &&
+        isfinite(report_number(report, "summary.cpu_s")) &&
+        report_number(report, "job.elapsed_s") >= report_number(report, "threshold.min_job_s");
     if (tone == TONE_GOOD && report_number(report, "job.failed_steps") > 0)
         tone = TONE_WARNING;
     else if (tone == TONE_GOOD && !judged)
@@ -102,8 +104,10 @@ static void overview_gather(struct overview *overview, struct document *document
                        "job.submit_time", "job.start_time", "job.end_time", "job.queue_s",
                        "job.time_limit_s", "job.elapsed_s", "summary.core_hours",
                        "energy.total_kwh", "job.exit_code"));
-    if (report_number(report, "job.suspended_s") > 0)
-        facts_gather(&overview->job, report, NAMES("job.suspended_s"));
+    for (const char *const *name = NAMES("job.signal", "job.suspended_s", "job.restart_count");
+         *name; name++)
+        if (report_number(report, *name) > 0)
+            facts_add(&overview->job, report_figure(report, *name));
     facts_gather(&overview->hardware, report,
                  NAMES("hardware.cpu_model", "hardware.sockets", "hardware.cores_per_socket",
                        "hardware.threads_per_core", "hardware.l3_bytes", "hardware.memory_bytes",

@@ -1,8 +1,9 @@
 -- Fills an empty job file with a made-up job of the shape in temp.shape, for the layout's tests.
 -- The numbers are plausible, and nothing more: no test of a figure's value may use them.
 
-CREATE TEMP TABLE n AS WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n LIMIT 10000)
-SELECT i FROM n;
+CREATE TEMP TABLE n (i INTEGER PRIMARY KEY);
+INSERT INTO n WITH RECURSIVE up(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM up LIMIT 10000)
+SELECT i FROM up;
 CREATE TEMP TABLE s AS SELECT *, 1.0 * elapsed_s / bins AS bin_s, 1073741824 AS gib,
     1.0 * elapsed_s / max(1, steps) AS step_s
 FROM (SELECT *, min(elapsed_s, max(50, min(600, 100000 / nodes))) AS bins FROM shape);
@@ -44,7 +45,7 @@ FROM (SELECT *, cores * use * awake * noise * iif(io, 0.3, 1) AS busy,
         memory_gib * gib * min(1, 0.2 + 8.0 * i / bins) * (1 - node % 5 * 0.04) AS memory
       FROM (SELECT *, 1 - (i * i * 31 + node * 17) % 23 * 0.002 AS noise,
                 i * 60 / bins % 12 = 11 AND i * 120 / bins % 2 AS io
-            FROM s CROSS JOIN measured CROSS JOIN (SELECT i FROM n, s WHERE i < bins)));
+            FROM s CROSS JOIN measured CROSS JOIN n WHERE i < bins));
 
 INSERT INTO step SELECT 1, 'batch', 0, elapsed_s, NULL, 1, 1, state = 'FAILED', 0 FROM s;
 INSERT INTO step SELECT i + 2, i, (i + 0.02) * step_s, (i + 0.99) * step_s, 0.01, nodes,
@@ -66,7 +67,7 @@ INSERT INTO program SELECT step, node, column1, cores, cores * core_s * column2,
 FROM s, launch, (VALUES ('ocean', 0.97), ('gzip', 0.03));
 CREATE TEMP VIEW rank AS SELECT *, (node - 1) * cores + i AS task,
     core_s * (1 - mpi * iif(i = 0, 0.3, 1)) AS useful_s
-FROM s CROSS JOIN launch CROSS JOIN (SELECT i FROM n, s WHERE i < cores);
+FROM s CROSS JOIN launch CROSS JOIN n WHERE i < cores;
 INSERT INTO thread SELECT step, node, 1000 + i, 1000 + i, task, task, 'ocean', start_s, end_s, core_s,
     trouble * (i < 4) * core_s, cpu, 1, cpu, cpu, 1, 0.02
 FROM (SELECT *, iif(trouble AND i < 4, 0, i) AS cpu FROM rank);
@@ -95,7 +96,7 @@ SELECT node, 'net', 'mlx5_0/1', 'infiniband', NULL, NULL, NULL FROM s, measured 
 UNION ALL SELECT node, 'fs', '/lustre', 'lustre', 'scratch', NULL, NULL FROM s, measured WHERE extras
 UNION ALL SELECT node, 'energy', 'node', 'node', NULL, NULL, NULL FROM s, measured WHERE extras
 UNION ALL SELECT node, 'gpu', printf('GPU-%d-%d', node, i), 'nvidia', 'NVIDIA H100 80GB HBM3', i,
-    80 * gib FROM s, measured, (SELECT i FROM n, s WHERE i < gpus);
+    80 * gib FROM s, measured, n WHERE i < gpus;
 CREATE TEMP VIEW reading AS SELECT d.id, d.kind, d.address, sample.*, s.*,
     (cpu_user_s + cpu_system_s) / cores / bin_s / use AS activity
 FROM s, device d JOIN sample USING (node_id);
