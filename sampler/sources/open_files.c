@@ -37,6 +37,9 @@ struct open_file {
     size_t mount;
     bool open_for[WAYS];
     double moved;
+    /* Positions are read later than the process's bytes. What they were ahead by is carried to the
+     * next look, but no further, since it may have been a seek. */
+    double ahead[WAYS];
     bool silent; /* its position tells nothing: it is new, or used through pread() and pwrite() */
 };
 
@@ -94,15 +97,17 @@ static void file_compare(struct open_file *file, const struct watched *process)
         const struct open_file *old = &process->files[i];
         known = old->fd == file->fd && old->mount_id == file->mount_id &&
                 old->inode == file->inode && old->position <= file->position;
-        if (known)
+        if (known) {
             file->moved -= old->position;
+            memcpy(file->ahead, old->ahead, sizeof file->ahead);
+        }
     }
     /* The job's log is always open, and must not attract what goes into pipes. */
     file->silent = file->fd > 2 && (!known || file->position == 0);
 }
 
 /* What the positions do not explain goes to the silent files, if they all lie in one place. */
-static void bytes_share_out(const struct round *round, const struct watched *process, int way,
+static void bytes_share_out(const struct round *round, struct watched *process, int way,
                             double bytes)
 {
     double moved = 0;
@@ -112,16 +117,19 @@ static void bytes_share_out(const struct round *round, const struct watched *pro
         const struct open_file *file = &process->files[i];
         if (!file->open_for[way])
             continue;
-        moved += file->moved;
+        moved += file->moved + file->ahead[way];
         if (file->silent) {
             one_place &= !silent || silent->mount == file->mount;
             silent = file;
         }
     }
-    for (size_t i = 0; i < process->file_count && moved > 0; i++)
-        if (process->files[i].open_for[way])
-            round->amounts[process->files[i].mount][way] +=
-                process->files[i].moved * fmin(1, bytes / moved);
+    for (size_t i = 0; i < process->file_count && moved > 0; i++) {
+        struct open_file *file = &process->files[i];
+        double claim = file->open_for[way] ? file->moved + file->ahead[way] : 0;
+        double granted = claim * fmin(1, bytes / moved);
+        round->amounts[file->mount][way] += granted;
+        file->ahead[way] = fmin(claim - granted, file->moved);
+    }
     if (silent && one_place && bytes > moved)
         round->amounts[silent->mount][way] += bytes - moved;
 }
