@@ -48,7 +48,7 @@ SELECT
     n.name,         --: node | Node | text | The node's name in Slurm.
     row_number() OVER (PARTITION BY d.node_id ORDER BY d.address, d.name) - 1,
                     --: number | GPU | count | Its place among the job's GPUs on the node, in PCI order.
-    d.label,        --: model | Model | text | The GPU's model.
+    d.label,        --: model | GPU model | text | The GPU's model.
     d.name,         --: uuid | UUID | text | The GPU's unique name.
     d.address,      --: address | PCI address | text | Where the GPU sits in the node.
     d.type,         --: filesystems.type
@@ -82,7 +82,7 @@ SELECT
     max(capacity_bytes), --: gpus.capacity_bytes
     max(1.0 * memory_peak_bytes / capacity_bytes),
                     --: memory_use | GPU memory used | share | Peak GPU memory over what the GPU has, on the fullest GPU.
-    avg(power_w),   --: power_w | Power | W | The mean power that a GPU drew.
+    avg(power_w),   --: power_w | GPU power | W | The mean power that a GPU drew.
     max(temperature_peak_c), --: gpus.temperature_peak_c
     max(throttled_s), --: gpus.throttled_s
     sum(1 - use) * job.elapsed_s / 3600,

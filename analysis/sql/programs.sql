@@ -31,6 +31,10 @@ SELECT
 FROM task t JOIN step s ON s.id = t.step_id JOIN node n ON n.id = t.node_id
 ORDER BY t.step_id, t.task;
 
+-- A name in brackets stands for processes that were not seen.
+--- shorthand _named
+SELECT * FROM programs WHERE name NOT GLOB '(*';
+
 --- figures program
 SELECT
     name,           --: name | Main program | text | The program that used the most CPU time.
@@ -41,16 +45,16 @@ SELECT
     CASE WHEN ' ' || variables GLOB '* OMP_NUM_THREADS=[0-9]*' THEN CAST(substr(variables,
         instr(' ' || variables, ' OMP_NUM_THREADS=') + 16) AS INTEGER) END,
                     --: omp_num_threads | OMP_NUM_THREADS | count | The number of threads that this variable asked of it.
-    (SELECT name FROM programs ORDER BY memory_peak_bytes DESC LIMIT 1),
+    (SELECT name FROM _named ORDER BY memory_peak_bytes DESC LIMIT 1),
                     --: largest | Largest program | text | The program with the most memory in one process.
-    (SELECT group_concat(name, ' ') FROM (SELECT name FROM programs LIMIT 12)),
+    (SELECT group_concat(name, ' ') FROM (SELECT name FROM _named LIMIT 12)),
                     --: names | Programs | text | The programs that used the most CPU time.
     EXISTS (SELECT 1 FROM notes WHERE source = 'ssh'),
                     --: ssh | Ran ssh | count | 1 if the job ran ssh. Work started that way is not seen.
     EXISTS (SELECT 1 FROM programs WHERE name IN ('mpirun', 'mpiexec', 'orterun', 'prterun')
             OR name GLOB 'mpi[er][xu][en]*.*')
                     --: mpirun | Ran mpirun | count | 1 if the job ran an MPI launcher other than srun.
-FROM (SELECT 1) LEFT JOIN (SELECT * FROM programs LIMIT 1);
+FROM (SELECT 1) LEFT JOIN (SELECT * FROM _named LIMIT 1);
 
 --- work _sampled
 SELECT *, compute_s + mpi_s + openmp_s + system_s AS all_s FROM (

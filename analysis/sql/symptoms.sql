@@ -38,6 +38,11 @@ SELECT
                     --: run_wait_share | Waiting for a core | share | The share of their runnable time that threads waited for a core.
     (sum(run_wait_s) + summary.cpu_s) / job.elapsed_s,
                     --: runnable | Runnable threads | ratio | The threads that were running or ready to, on average.
+    (SELECT max(crowd) FROM (
+        SELECT sum((cpu_s + run_wait_s) * (cpu_s + run_wait_s) / live_s) / sum(cpu_s + run_wait_s)
+            / (SELECT sum(cores) FROM nodes WHERE status <> 'unused') AS crowd FROM _bin
+        UNION ALL SELECT max((cpu_s + run_wait_s) / cores) / job.elapsed_s FROM nodes)),
+                    --: threads_per_core | Runnable threads for each core | ratio | How many of the job's own threads wanted each core while it worked.
     sum(context_switches), --: context_switches | Context switches | count | How often a thread gave up its core or lost it.
     max(cpu_pressure_s) / job.elapsed_s,
                     --: pressure | CPU pressure | share | The share of the time in which some thread was stalled for a core, on the worst node.
@@ -61,6 +66,7 @@ SELECT
      WHERE s.id IN (SELECT id FROM _step WHERE direct AND NOT mpi) AND s.id IN (
         SELECT step_id FROM task WHERE step_id IN (SELECT id FROM _step WHERE direct AND NOT mpi)
         GROUP BY step_id HAVING min(program) = max(program) AND count(program) > 1
+            AND min(program) NOT GLOB '(*'
             AND min(cpu_user_s) >= 0.5 * max(cpu_user_s)))
                     --: copies_share | Time in copies | share | CPU time in steps whose tasks all ran the same program, for about as long, without MPI.
 FROM _node_total;

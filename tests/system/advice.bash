@@ -9,7 +9,7 @@ judge() {
 # The same for a job whose threads all fit its cores. The cluster's cores are this machine's, so a
 # run in which threads had to wait was disturbed by something else, and is repeated.
 judge_undisturbed() {
-    for _ in 1 2 3 4 5; do
+    for _ in 1 2 3; do
         judge "$@" || return
         [[ $(json '.cpu.run_wait_share > 0.1') == true ]] || return 0
     done
@@ -48,4 +48,14 @@ assert_first_page() {
     for words; do
         [[ $page == *"${words// /}"* ]] || fail "not on the first page: $words" "$page" || return
     done
+}
+
+# For setup_file: the cluster gets the cores before this machine's other programs do.
+cluster_prefer() {
+    local folder
+    [[ -n ${CLUSTER:-} ]] || return 0
+    while read -r _ _ _ folder; do
+        [[ ! -f $folder/cpu.shares ]] || echo 100000 >"$folder/cpu.shares"
+        [[ ! -f $folder/cpu.weight ]] || echo 10000 >"$folder/cpu.weight"
+    done <"$CLUSTER/state/cgroups"
 }

@@ -119,7 +119,7 @@ static const struct {
      "OMP_NUM_THREADS was not set"},
     {RANKS "UPDATE sample SET run_wait_s = 60; UPDATE program SET openmp = 1",
      "export OMP_NUM_THREADS=1"},
-    {"UPDATE sample SET cpu_user_s = 9.8, run_wait_s = 10", "something else was using them"},
+    {"UPDATE sample SET cpu_user_s = 9.8, run_wait_s = 10", "something else was running"},
     {"UPDATE sample SET memory_bytes_max = 50 * (bin + 1) << 20;" JOB("state = 'OUT_OF_MEMORY'"),
      "with a leak, more memory only delays"},
 };

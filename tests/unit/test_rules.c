@@ -161,6 +161,7 @@ static const struct {
     /* Neither is a mapped database. */
     {LIMIT_MIB(8000) SET("mapped_bytes_max = 6000 << 20"), "", "All clear"},
     {CROWDED(4), "oversubscribed", "one thing"},
+    {SERIAL SECOND_NODE("missing"), "low-cpu", "one thing"},
 };
 
 START_TEST(a_job_gets_its_findings_in_order_and_a_verdict)
