@@ -107,7 +107,8 @@ void summary_add(struct summary *summary, const struct report *report, const cha
 {
     struct draft *draft = &summary->draft;
     struct summary_job *job = draft_allocate(draft, 1, sizeof *job);
-    struct summary_job **slot = job ? ARRAY_APPEND(summary->jobs, summary->count) : NULL;
+    struct summary_job **slot =
+        job ? array_append(&summary->jobs, &summary->count, sizeof(struct summary_job *)) : NULL;
     if (!slot) {
         draft->failed = true;
         return;
@@ -184,7 +185,7 @@ const struct digest *summary_digest(struct summary *summary, size_t unreadable, 
     struct value *cells = listing_table(draft, "Jobs, the most wasteful first", columns,
                                         JOB_COLUMNS, JOB_MAIN_FINDING + 1, count);
     for (size_t i = 0; cells && i < count; i++)
-        memcpy(cells + i * JOB_COLUMNS, jobs[i]->cells, sizeof jobs[i]->cells);
+        memcpy(cells + i * JOB_COLUMNS, jobs[i]->cells, JOB_COLUMNS * sizeof *cells);
     overview_add(draft, jobs, count);
     if (unreadable)
         draft_figure(draft, "total.unreadable", "Unreadable, skipped", "count",

@@ -1,4 +1,4 @@
-/* `profit summary`: finds the files of many jobs, and reads them on all the CPUs at hand. */
+/* `profit summary`: finds the files of many jobs, and reads several at once. */
 #include "analysis/summary.h"
 #include "cli/cli.h"
 #include "cli/judge.h"
@@ -12,6 +12,7 @@
 #include <fts.h>
 #include <getopt.h>
 #include <glob.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -19,7 +20,7 @@
 #include <unistd.h>
 
 enum {
-    MOST_THREADS = 8, /* a login node is shared */
+    MOST_THREADS = 4, /* a login node is shared, and so is SQLite's allocator */
     FILES_PER_THREAD = 16
 };
 
@@ -146,6 +147,8 @@ static void files_read_together(struct gathering *gathering)
     size_t wanted = sched_getaffinity(0, sizeof cpus, &cpus) ? MOST_THREADS : CPU_COUNT(&cpus);
     pthread_t threads[MOST_THREADS];
     size_t started = 0;
+    /* Or else the heap shrinks and grows again for every file. */
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
     gathering->on_screen = output_is_screen(stderr);
     gathering->progress_due_s = clock_steady_s() + (gathering->on_screen ? 0.5 : 5);
     while (started + 1 < wanted && started + 1 < MOST_THREADS &&

@@ -20,6 +20,15 @@ __attribute__((format(printf, 1, 2))) static struct formatted formatted_print(co
     return out;
 }
 
+/* For a whole number that is not negative. */
+static struct formatted grouped_format(double value)
+{
+    if (value < 1000)
+        return formatted_print("%.0f", value);
+    return formatted_print("%s,%03.0f", grouped_format(floor(value / 1000)).text,
+                           fmod(value, 1000));
+}
+
 /* Three digits, without zeros at the end of a fraction. What is not zero never reads as zero. */
 static struct formatted digits_format(double value)
 {
@@ -28,6 +37,8 @@ static struct formatted digits_format(double value)
         return formatted_print("0");
     if (value > 0 && value < 0.0001)
         return formatted_print("<0.0001");
+    if (size >= 9999.5 && size < 1e15)
+        return formatted_print("%s%s", value < 0 ? "-" : "", grouped_format(round(size)).text);
     if (size >= 99.95 && size < 1e15)
         return formatted_print("%.0f", value);
     return formatted_print(size < 1 ? "%.2g" : "%.3g", value);
@@ -47,7 +58,7 @@ static struct formatted bytes_format(double value)
     return scaled_format(value, 1024, suffixes);
 }
 
-static struct formatted flops_format(double value)
+static struct formatted prefixed_format(double value)
 {
     static const char *const suffixes[] = {" ", " k", " M", " G", " T", " P", " E"};
     return scaled_format(value, 1000, suffixes);
@@ -56,7 +67,7 @@ static struct formatted flops_format(double value)
 static struct formatted count_format(double value)
 {
     static const char *const suffixes[] = {"", "k", "M", "G", "T", "P", "E"};
-    return fabs(value) < 99999.5 ? digits_format(value) : scaled_format(value, 1000, suffixes);
+    return fabs(value) < 999999.5 ? digits_format(value) : scaled_format(value, 1000, suffixes);
 }
 
 /* The two largest units that the time needs. */
@@ -80,9 +91,10 @@ static struct formatted duration_format(double seconds)
         i++;
     double smalls = round(seconds / pairs[i].small_s);
     double larges = floor(smalls / pairs[i].per_large), rest = fmod(smalls, pairs[i].per_large);
-    if (rest == 0)
-        return formatted_print("%.6g %s", larges, pairs[i].large);
-    return formatted_print("%.6g %s %.0f %s", larges, pairs[i].large, rest, pairs[i].small);
+    if (rest == 0 || larges >= 100)
+        return formatted_print("%s %s", digits_format(smalls / pairs[i].per_large).text,
+                               pairs[i].large);
+    return formatted_print("%.0f %s %.0f %s", larges, pairs[i].large, rest, pairs[i].small);
 }
 
 static struct formatted share_format(double share)
@@ -112,13 +124,13 @@ static const struct unit {
     struct formatted (*format)(double);
     const char *suffix;
 } units[] = {
-    {"bytes", bytes_format, ""},      {"bytes/s", bytes_format, "/s"},
-    {"s", duration_format, ""},       {"share", share_format, "%"},
-    {"count", count_format, ""},      {"count/s", count_format, "/s"},
-    {"ratio", digits_format, ""},     {"flop/s", flops_format, "flop/s"},
-    {"C", digits_format, " \u00b0C"}, {"money", money_format, ""},
-    {"time", date_format, ""},        {"text", digits_format, ""},
-    {"", digits_format, ""},
+    {"bytes", bytes_format, ""},  {"bytes/s", bytes_format, "/s"},
+    {"s", duration_format, ""},   {"share", share_format, "%"},
+    {"count", count_format, ""},  {"count/s", count_format, "/s"},
+    {"ratio", digits_format, ""}, {"flop/s", prefixed_format, "flop/s"},
+    {"W", prefixed_format, "W"},  {"C", digits_format, " \u00b0C"},
+    {"money", money_format, ""},  {"time", date_format, ""},
+    {"text", digits_format, ""},  {"", digits_format, ""},
 };
 
 struct formatted units_format(double value, const char *unit)

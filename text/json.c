@@ -29,6 +29,21 @@ static void figures_add(cJSON *root, const struct figure *figures, size_t count)
         place(root, figures[i].term.name, value_make(figures[i].value));
 }
 
+/* A row is kept as its text, on a line of its own: as items, a large job's would take gigabytes. */
+static cJSON *row_flatten(cJSON *object)
+{
+    char *text = cJSON_PrintUnformatted(object), *line = NULL;
+    if (!text || asprintf(&line, "\n\t\t%s", text) < 0) {
+        free(text);
+        return object;
+    }
+    cJSON *flat = cJSON_CreateRaw(line);
+    free(line);
+    free(text);
+    cJSON_Delete(flat ? object : NULL);
+    return flat ? flat : object;
+}
+
 static void table_add(cJSON *root, const char *name, const struct table *table)
 {
     cJSON *rows = cJSON_CreateArray();
@@ -37,7 +52,7 @@ static void table_add(cJSON *root, const char *name, const struct table *table)
         cJSON *object = cJSON_CreateObject();
         for (size_t column = 0; column < table->column_count; column++)
             cJSON_AddItemToObjectCS(object, table->columns[column].name, value_make(*cell++));
-        cJSON_AddItemToArray(rows, object);
+        cJSON_AddItemToArray(rows, row_flatten(object));
     }
     place(root, name, rows);
 }

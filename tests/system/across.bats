@@ -64,3 +64,18 @@ watch_shows() {
     assert_between '.mem_used.node.series[].statistics.max * 1e9' "95 * $MIB" "($peaks | max) + $MIB"
     assert_json 'has("flops_any") or has("mem_bw") | not'
 }
+
+@test "compare finds the sizes of real jobs, and how they scale" {
+    local jobs=()
+    for nodes in 2 1; do
+        # shellcheck disable=SC2016
+        submit -p shared -N"$nodes" <<<'workload sleep $((SLURM_JOB_NUM_NODES == 1 ? 8 : 1))'
+        jobs+=("$JOB")
+    done
+    wait_job "${jobs[0]}" && wait_job "${jobs[1]}"
+    REPORT=$BATS_TEST_TMPDIR/compare.json
+    profit compare --format json "${jobs[@]}" >"$REPORT"
+    assert_json '.size_in == "cores" and [.scaling[].ideal] == [1, 2]'
+    assert_between '.scaling[1].speedup' 1.4 9
+    assert_json '.worthwhile_size == .scaling[1].size'
+}
