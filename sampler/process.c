@@ -55,6 +55,16 @@ static void process_read_memory(struct process *process, int proc)
     process->program->memory_peak_bytes = fmax(process->program->memory_peak_bytes, peak_bytes);
 }
 
+/* Some file systems count no storage bytes. Less than this is only threads waking each other. */
+static bool storage_was_used(const struct usage *before, const struct usage *now)
+{
+    struct usage more = *now;
+    usage_add(&more, before, -1);
+    return more.of[USAGE_STORAGE_READ_BYTES] + more.of[USAGE_STORAGE_WRITE_BYTES] > 0 ||
+           more.of[USAGE_MAJOR_FAULTS] > 0 ||
+           more.of[USAGE_READ_BYTES] + more.of[USAGE_WRITE_BYTES] >= 1 << 16;
+}
+
 static void task_add(const struct process *process)
 {
     struct task *task = process->task;
@@ -84,6 +94,7 @@ void process_update(struct process *process, const struct proc_stat *stat,
     struct usage whole = stat->own, own = stat->own;
     usage_add(&whole, &stat->children, 1);
     proc_parse_io(proc_read(proc, process->pid, 0, "io"), &whole);
+    process->uses_storage = storage_was_used(&process->whole, &whole);
     usage_raise(&process->whole, &whole);
 
     /* The kernel does not keep a process's own I/O apart from its children's, but its threads'. */

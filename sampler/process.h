@@ -8,6 +8,7 @@
 
 struct process {
     pid_t pid;
+    bool uses_storage; /* since the last look */
     bool gone;
     bool reaped; /* by the tasks' parent, which gave its last counters */
     struct task *task;

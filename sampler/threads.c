@@ -90,6 +90,25 @@ static void thread_place(struct threads *threads, struct thread *thread, struct 
         placement_note(thread->placement, process, stat->cpu);
 }
 
+/* State D is also a wait for a GPU driver or a lock. Where no data moves, as in metadata calls or
+ * with a server that hangs, the kernel function that it waits in has to tell. */
+static bool waits_for_storage(const struct threads *threads, const struct process *process,
+                              pid_t tid)
+{
+    static const char *const signs[] = {
+        "io_schedule",    "folio_wait", "wait_on_", "blk",          "bio",  "jbd2",
+        "ext4",           "xfs",        "xlog",     "nfs",          "rpc",  "ll_file",
+        "cl_sync",        "ldlm",       "fuse",     "request_wait", "ceph", "cxi",
+        "walk_component", "lookup",     "open_last"};
+    if (process->uses_storage)
+        return true;
+    const char *function = proc_read(threads->proc, process->pid, tid, "wchan");
+    for (size_t i = 0; i < COUNT(signs); i++)
+        if (strstr(function, signs[i]))
+            return true;
+    return false;
+}
+
 static void thread_visit(struct threads *threads, struct process *process, pid_t tid)
 {
     bool is_new;
@@ -113,8 +132,10 @@ static void thread_visit(struct threads *threads, struct process *process, pid_t
         now = (struct proc_schedstat){usage_cpu_s(&stat.own), NAN, NAN};
     if (now.run_s < thread->before.run_s)
         thread->before = (struct proc_schedstat){0};
-    if ((is_alone || has_run) && stat.state != 'R')
-        thread->blocks_on_storage = stat.state == 'D';
+    if (is_alone || has_run)
+        thread->blocks_on_storage =
+            stat.state == 'R' ? thread->blocks_on_storage && process->uses_storage
+                              : stat.state == 'D' && waits_for_storage(threads, process, tid);
 
     double wait_s = fmax(now.wait_s - thread->before.wait_s, 0);
     double runnable_s = now.run_s - thread->before.run_s + wait_s;
