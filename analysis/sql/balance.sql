@@ -195,7 +195,7 @@ SELECT
     t.memory,       --: memory_peak_bytes | Peak memory | bytes | The most memory that it needed at once on a node.
     t.read_bytes,   --: nodes.read_bytes
     t.write_bytes,  --: nodes.write_bytes
-    t.io_wait_s,    --: nodes.io_wait_s
+    min(t.io_wait_s, summary.io_wait_s), --: nodes.io_wait_s
     t.cpu_s * c.compute, --: productive_s | Productive | s | CPU time spent computing.
     max(0, t.cpu_s * c.mpi - CASE e.kind WHEN 'ranks' THEN e.even_s - e.useful_s ELSE 0 END),
                     --: communication_s | Communication | s | CPU time in MPI, other than waiting for the busiest rank.
@@ -260,7 +260,7 @@ SELECT
     max(0, openmp_s - CASE efficiency.over WHEN 'threads' THEN coalesce(gap_s, 0) ELSE 0 END),
                     --: steps.openmp_wait_s
     system_s,       --: steps.system_s
-    io_wait_s,      --: nodes.io_wait_s
+    min(io_wait_s, max(0, summary.cores * wall_s - cpu_s)), --: nodes.io_wait_s
     max(0, summary.cores * wall_s - cpu_s - coalesce(io_wait_s, 0)
         - max(0, coalesce(gap_s - mpi_s - openmp_s, 0))),
                     --: unused_s | Unused cores | s | Core time with nothing to do.

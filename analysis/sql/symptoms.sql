@@ -270,6 +270,9 @@ SELECT
                     --: node_memory_bytes | Most memory to ask for | bytes | What a node of the job's partition can give a job.
     (SELECT name FROM _smaller), --: partition | Smaller partition | text | The site's partition with the least memory that holds the job.
     (SELECT bytes FROM _smaller), --: partition_memory_bytes | Its memory | bytes | The memory of a node in that partition.
+    job.kind IS NOT 'run' OR coalesce(job.gpus > 0 OR code.gpu_runtime > 0, 0)
+        OR code.gpu_runtime IS NULL AND gpu.used > 0,
+                    --: own_gpus | The GPUs were the job's | count | 0 where, without Slurm, nothing shows that the program was meant to use the machine's GPUs.
     EXISTS (SELECT 1 FROM _setting WHERE key = 'gpu_only' AND number AND name = job.partition)
                     --: gpu_partition | GPU partition | count | 1 if the site keeps the job's partition for GPU jobs.
 FROM (

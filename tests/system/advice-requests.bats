@@ -66,6 +66,7 @@ setup() {
 }
 
 @test "a job killed for memory completes with what is suggested" {
+    needs_memory_cgroup
     SCRIPT='workload hold 300 sleep 1' OPTIONS=(--mem-per-cpu=200M)
     submit "${OPTIONS[@]}" <<<"$SCRIPT"
     finish_job OUT_OF_MEMORY
@@ -77,6 +78,7 @@ setup() {
 }
 
 @test "newcomer: a job that leaks until it is killed is told of the leak" {
+    needs_memory_cgroup
     submit --profit-interval=0.2 --mem=300M <<<'workload leak 600 8'
     finish_job OUT_OF_MEMORY
     refute_finding memory-growth

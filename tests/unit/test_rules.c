@@ -160,6 +160,12 @@ static const struct {
      "", "All clear"},
     /* Neither is a mapped database. */
     {LIMIT_MIB(8000) SET("mapped_bytes_max = 6000 << 20"), "", "All clear"},
+    /* Nor is waiting inside a GPU's driver, or the GPU of a machine without Slurm. */
+    {SERIAL GPU(1, 0.9, 40) SET("io_wait_s = 2, write_bytes = 0, storage_write_bytes = 0"), "",
+     "All clear"},
+    {SERIAL GPU(1, 0.9, 40) SET("io_wait_s = 2"), "io-wait", "one thing"},
+    {GPU(1, 0.03, 1) "UPDATE job SET kind = 'run', gpus = NULL", "", "All clear"},
+    {GPU(1, 0, 0) "UPDATE job SET kind = 'run'", "gpu-unused", "one thing"},
     {CROWDED(4), "oversubscribed", "one thing"},
     {SERIAL SECOND_NODE("missing"), "low-cpu", "one thing"},
 };
