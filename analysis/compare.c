@@ -192,12 +192,14 @@ static void speedups_add(const struct comparison *runs)
             best = row;
     }
     runs->draft->digest.verdict = "It takes two runs that finished to compare speeds.";
-    if (best && best[RUN_ID].text && first[RUN_ID].text)
-        runs->draft->digest.verdict =
-            draft_text(runs->draft, "Job %s ran %s times as fast as job %s: %s against %s.",
-                       best[RUN_ID].text, units_format(best[RUN_SPEEDUP].number, "ratio").text,
-                       first[RUN_ID].text, units_format(best[RUN_ELAPSED].number, "s").text,
-                       units_format(first[RUN_ELAPSED].number, "s").text);
+    if (!best || !best[RUN_ID].text || !first[RUN_ID].text)
+        return;
+    double speedup = best[RUN_SPEEDUP].number;
+    runs->draft->digest.verdict = draft_text(
+        runs->draft, "Job %s ran %s times as %s as job %s: %s against %s.", best[RUN_ID].text,
+        units_format(fmax(speedup, 1 / speedup), "ratio").text, speedup < 1 ? "long" : "fast",
+        first[RUN_ID].text, units_format(best[RUN_ELAPSED].number, "s").text,
+        units_format(first[RUN_ELAPSED].number, "s").text);
 }
 
 /* Two runs of the same job never measure quite the same. */
@@ -214,6 +216,8 @@ static bool values_differ(struct value a, struct value b, const char *unit)
         noise = 0.03;
     else if (!strcmp(unit, "bytes"))
         noise = fmax(noise, 1 << 20);
+    else if (!strcmp(unit, "s"))
+        noise = fmax(noise, 0.1);
     return fabs(a.number - b.number) > noise;
 }
 

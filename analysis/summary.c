@@ -23,7 +23,7 @@ static const struct listing_column columns[JOB_COLUMNS] = {
     [JOB_CPU_USE] = {TERM("cpu_use", "CPU use", "share"), "summary.cpu_use"},
     [JOB_MEMORY_USE] = {TERM("memory_use", "Memory use", "share"), "summary.memory_use"},
     [JOB_WASTED] = {TERM("wasted_core_hours", "Wasted core-h", "core-hours"), "account.wasted"},
-    [JOB_MAIN_FINDING] = {TERM("main_finding", "Main finding", "text"), NULL},
+    [JOB_MAIN_PROBLEM] = {TERM("main_problem", "Main problem", "text"), NULL},
     [JOB_STATE] = {TERM("state", "State", "text"), "job.state"},
     [JOB_EXIT_CODE] = {TERM("exit_code", "Exit code", "count"), "job.exit_code"},
     [JOB_ACCOUNT] = {TERM("account", "Account", "text"), "job.account"},
@@ -99,7 +99,10 @@ static void findings_copy(struct draft *draft, const struct report *report, stru
         job->finding_costs[i] = findings[i].cost_core_hours;
     }
     job->finding_count = count;
-    job->cells[JOB_MAIN_FINDING].text = job->finding_ids[0];
+    /* An early end matters most, unless a finding says why it came. */
+    bool explained = count && !strcmp(findings->severity, "critical");
+    job->cells[JOB_MAIN_PROBLEM].text =
+        job_completed(job) || explained ? job->finding_ids[0] : job->cells[JOB_STATE].text;
     job->cells[JOB_FINDINGS].text = listing_findings(draft, report);
 }
 
@@ -183,7 +186,7 @@ const struct digest *summary_digest(struct summary *summary, size_t unreadable, 
         if (!count || identity_order(jobs[count - 1], jobs[i]))
             jobs[count++] = jobs[i];
     struct value *cells = listing_table(draft, "Jobs, the most wasteful first", columns,
-                                        JOB_COLUMNS, JOB_MAIN_FINDING + 1, count);
+                                        JOB_COLUMNS, JOB_MAIN_PROBLEM + 1, count);
     for (size_t i = 0; cells && i < count; i++)
         memcpy(cells + i * JOB_COLUMNS, jobs[i]->cells, JOB_COLUMNS * sizeof *cells);
     overview_add(draft, jobs, count);

@@ -9,7 +9,8 @@
 
 enum {
     MOST_OUTLIERS = 20,
-    MOST_OPTIONS = 7
+    MOST_OPTIONS = 7,
+    ARRAY_SHOWN = 4 /* columns, up to the request, which needs the room */
 };
 
 /* The task's present request, or less where its report calls that safe for the same CPUs. */
@@ -171,9 +172,10 @@ static const struct term array_terms[] = {
     TERM("id", "Array", "text"),
     TERM("tasks", "Tasks", "count"),
     TERM("completed", "Completed", "count"),
+    TERM("suggested_sbatch", "Fits every task", "text"),
     TERM("elapsed_most_s", "Longest task", "s"),
     TERM("memory_peak_bytes", "Peak memory", "bytes"),
-    TERM("suggested_sbatch", "Fits every task", "text"),
+
 };
 
 static void array_row_fill(struct draft *draft, struct summary_job *const *tasks, size_t count,
@@ -190,9 +192,9 @@ static void array_row_fill(struct draft *draft, struct summary_job *const *tasks
     *cell++ = TEXT(draft_text(draft, "%.0f", tasks[0]->cells[JOB_ARRAY].number));
     *cell++ = NUMBER((double)count);
     *cell++ = NUMBER(completed);
+    *cell++ = TEXT(draft_join(draft, options, used));
     *cell++ = NUMBER(elapsed_s);
-    *cell++ = NUMBER(memory_bytes);
-    *cell = TEXT(draft_join(draft, options, used));
+    *cell = NUMBER(memory_bytes);
 }
 
 void arrays_add(struct draft *draft, struct summary_job **jobs, size_t count)
@@ -207,7 +209,7 @@ void arrays_add(struct draft *draft, struct summary_job **jobs, size_t count)
         draft,
         (struct digest_table){single ? "Array" : "Arrays (summarise one alone for its spread)",
                               {"arrays", array_terms, width, arrays, NULL},
-                              width - single});
+                              ARRAY_SHOWN - single});
     for (size_t first = 0, end = 1; row && first < tasks; end++) {
         if (end < tasks && !array_order(jobs[first], jobs[end]))
             continue;

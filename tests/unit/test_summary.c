@@ -72,6 +72,7 @@ START_TEST(one_failed_task_keeps_the_request_from_shrinking)
 {
     SUMMARISE(TASK(1) ROOMY SERIAL, TASK(2) ROOMY SERIAL "UPDATE job SET state = 'FAILED';");
     ck_assert_str_eq(TEXT_AT("arrays/0/suggested_sbatch"), "--mem=16000M --time=1-00:00:00");
+    assert_line(text, "^  7_2 .* FAILED$");
 }
 
 START_TEST(one_task_out_of_memory_makes_the_request_grow)
