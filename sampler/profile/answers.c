@@ -234,7 +234,7 @@ void answers_write(FILE *in, FILE *out, const struct classes *classes)
     }
     for (size_t i = 0; i < count; i++) {
         subject = &subjects[i];
-        for (size_t j = 0; j < subject->function_count; j++) {
+        for (size_t j = 0; subject->question.lines && j < subject->function_count; j++) {
             location_write(out, subject, &subject->functions[j]);
             fflush(out);
         }

@@ -33,6 +33,7 @@ static const char *const names[CLASS_COUNT] = {
     [CLASS_MPI] = "mpi",
     [CLASS_OPENMP] = "openmp",
     [CLASS_CALLER] = "caller",
+    [CLASS_WITH_MPI] = "with-mpi",
 };
 
 const char *class_name(enum code_class class)

@@ -12,7 +12,8 @@ enum code_class {
     CLASS_GPU_RUNTIME,
     CLASS_MPI,
     CLASS_OPENMP,
-    CLASS_CALLER, /* libc and the like, whose time belongs to whatever called it */
+    CLASS_CALLER,   /* libc and the like, whose time belongs to whatever called it */
+    CLASS_WITH_MPI, /* MPI where the step has that loaded, or else as CLASS_CALLER */
     CLASS_COUNT
 };
 

@@ -26,6 +26,7 @@ static uint16_t file_add(struct code *code, const char *path, uint64_t inode, en
         .scanned = class != CLASS_OWN || inode == 0,
         .vectors = {NAN, NAN, NAN},
     };
+    code->has_mpi |= class == CLASS_MPI;
     return (uint16_t)(code->count - 1);
 }
 
@@ -124,7 +125,10 @@ enum code_class code_class_at(const struct code *code, struct place place)
 {
     const struct code_file *file = &code->files[place.file];
     const struct code_range *range = code_ranges_find(&file->linked, place.offset);
-    return range ? range->class : file->class;
+    enum code_class class = range ? range->class : file->class;
+    if (class == CLASS_WITH_MPI)
+        return code->has_mpi ? CLASS_MPI : CLASS_CALLER;
+    return class;
 }
 
 bool code_needs_caller(const struct code *code, struct place place)

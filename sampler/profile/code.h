@@ -50,6 +50,7 @@ struct code {
     struct classes *classes;
     struct code_file *files;
     size_t count;
+    bool has_mpi;
 };
 
 enum {

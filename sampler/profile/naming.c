@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 #define STEP_CPU_LEAST_S 0.2
+#define FUNCTION_LEAST_S 0.01
 #define SHARE_LEAST 0.002
 
 enum {
@@ -49,6 +50,16 @@ bool naming_due(const struct naming *naming, const struct code *code, double sta
     double least_s = fmax(code_cpu_s(code) * SHARE_LEAST, STEP_CPU_LEAST_S);
     for (const struct code_file *file = code->files; file < code->files + code->count; file++)
         if (file_has_news(file, least_s, 1.5) && (ripe || file->asked_cpu_s == 0))
+            return true;
+    return false;
+}
+
+bool naming_awaited(const struct naming *naming, const struct code *code)
+{
+    double least_s = code_cpu_s(code) / 100;
+    for (const struct code_file *file = code->files; file < code->files + code->count; file++)
+        if (!file->scanned && file_has_news(file, least_s, 0) &&
+            (naming->pid || file->asked_cpu_s == 0))
             return true;
     return false;
 }
@@ -94,10 +105,11 @@ static void questions_write(FILE *out, struct code *code, const struct sites *si
         memset(&question, 0, sizeof question);
         question.file = (uint16_t)(file - code->files);
         question.scan = !file->scanned;
+        question.lines = file->class == CLASS_OWN;
         question.pid = file->pid;
         question.inode = file->inode;
         question.seen_wall_s = file->seen_s + wall_ahead_s;
-        question.least_s = least_s;
+        question.least_s = fmax(least_s, FUNCTION_LEAST_S);
         question.site_count = sites_write(NULL, question.file, sites, recent);
         snprintf(question.path, sizeof question.path, "%s", file->path);
         fwrite(&question, sizeof question, 1, out);
@@ -158,8 +170,9 @@ static struct code_range *range_add(struct code_ranges *ranges, const struct ans
     return range;
 }
 
-static void answer_take(struct code_file *file, const struct answer *answer)
+static void answer_take(struct code *code, const struct answer *answer)
 {
+    struct code_file *file = &code->files[answer->file];
     char text[sizeof answer->text];
     plain_copy(text, sizeof text, answer->text);
     struct code_range *range;
@@ -169,6 +182,7 @@ static void answer_take(struct code_file *file, const struct answer *answer)
         file->scanned = true;
     } else if (answer->kind == ANSWER_LINKED) {
         range_add(&file->linked, answer);
+        code->has_mpi |= answer->class == CLASS_MPI;
     } else if (answer->kind == ANSWER_FUNCTION) {
         if ((range = range_add(&file->functions, answer)))
             range->name = strdup(text);
@@ -184,7 +198,7 @@ static void answers_take(struct naming *naming, struct code *code)
          at += sizeof answer) {
         answer.text[sizeof answer.text - 1] = '\0';
         if (answer.file < code->count && answer.class < CLASS_COUNT)
-            answer_take(&code->files[answer.file], &answer);
+            answer_take(code, &answer);
     }
     close(naming->answers);
 }

@@ -17,6 +17,9 @@ struct naming {
 /* Whether enough has been sampled since the last run to make another worth its cost. */
 bool naming_due(const struct naming *naming, const struct code *code, double start_s, double now_s);
 
+/* Whether a hot file may yet turn out to hold a statically linked runtime. */
+bool naming_awaited(const struct naming *naming, const struct code *code);
+
 /* Asks about the files with news, if any has enough time. With `last`, a little news will do. */
 void naming_start(struct naming *naming, struct code *code, const struct sites *sites,
                   const struct recent *recent, double now_s, bool last);

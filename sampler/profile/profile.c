@@ -17,6 +17,8 @@
 #define SHORTEST_STEP_S 0.02
 #define SHORTEST_WAIT_S 0.05
 #define NAMING_MOST_S 20.0
+#define SETTLE_PATIENCE_S 10.0
+#define TICK_S 0.01
 #define COVERAGE_LEAST 0.8
 /* What each inherited event adds to a fork and the exit that follows, and what we may add in all.
  */
@@ -185,6 +187,21 @@ static double coverage_of(const struct profile *profile)
     return (profile->tally.user_s + slack_s) / (profile->user_s + slack_s);
 }
 
+/* The system time that the threads have yet to be given. The kernel knows the step's CPU time
+ * exactly, but splits it by looking once a tick, so within the error of that split, what our
+ * samples leave over is the better figure. */
+static double system_due_s(const struct profile *profile)
+{
+    double total_s = profile->user_s + profile->system_s;
+    double left_s = total_s - profile->tally.user_s;
+    double error_s = 4 * sqrt(TICK_S * fmin(fmax(profile->system_s, left_s), total_s / 4));
+    double system_s = fmin(fmax(left_s, profile->system_s - error_s), profile->system_s + error_s);
+    /* Tasks that were not sampled take their share of it with them. */
+    if (coverage_of(profile) < COVERAGE_LEAST)
+        system_s = profile->system_s * coverage_of(profile);
+    return fmax(system_s - profile->settled_system_s, 0);
+}
+
 /* Adds up the recent samples. */
 static void samples_settle(struct profile *profile, double now_s)
 {
@@ -195,13 +212,8 @@ static void samples_settle(struct profile *profile, double now_s)
                    clock_wall_s() - clock_steady_s(), &marks);
     tally_prepare(&profile->tally, recent, &profile->collector.code, &marks);
     marks_free(&marks);
-
-    /* Tasks that were not sampled take their share of the system time with them. */
-    double system_s = fmax(profile->system_s - profile->settled_system_s, 0);
-    if (coverage_of(profile) < COVERAGE_LEAST)
-        system_s *= coverage_of(profile);
-    if (recent->count)
-        profile->settled_system_s = profile->system_s;
+    double system_s = recent->count ? system_due_s(profile) : 0;
+    profile->settled_system_s += system_s;
 
     struct tally_spans *spans = &profile->spans;
     span_end(profile, now_s, true);
@@ -218,12 +230,16 @@ static void samples_settle(struct profile *profile, double now_s)
     recent_restart(recent, now_s, rate * settle_interval_s(profile, now_s));
 }
 
-static bool settle_due(const struct profile *profile, double now_s)
+/* Waits a while for symbols that may change the samples' class, and for CPU times as `fresh` as
+ * the samples. */
+static bool settle_due(const struct profile *profile, double now_s, bool fresh)
 {
-    const struct recent *recent = &profile->collector.recent;
-    double intervals = (now_s - recent->from_s) / settle_interval_s(profile, now_s);
-    /* The symbols on their way may change the class of these samples. */
-    return recent->count > RECENT_MOST * 0.8 || intervals >= (profile->naming.pid ? 2 : 1);
+    const struct collector *collector = &profile->collector;
+    double overdue_s = now_s - collector->recent.from_s - settle_interval_s(profile, now_s);
+    if (collector->recent.count > RECENT_MOST * 0.8 || overdue_s > SETTLE_PATIENCE_S)
+        return true;
+    return overdue_s >= 0 && (fresh || overdue_s > 1) &&
+           !naming_awaited(&profile->naming, &collector->code);
 }
 
 static void names_tend(struct profile *profile, double now_s, bool frugal)
@@ -263,6 +279,7 @@ double profile_tick(struct profile *profile, double now_s, double user_s, double
 {
     if (!profile)
         return INFINITY;
+    bool fresh = user_s + system_s > profile->user_s + profile->system_s;
     profile->user_s = fmax(profile->user_s, user_s);
     profile->system_s = fmax(profile->system_s, system_s);
     if (now_s - profile->context->start_s < SHORTEST_STEP_S)
@@ -281,7 +298,7 @@ double profile_tick(struct profile *profile, double now_s, double user_s, double
         sampling_stop(profile);
         return INFINITY;
     }
-    if (!duty->paused && settle_due(profile, now_s))
+    if (!duty->paused && settle_due(profile, now_s, fresh))
         samples_settle(profile, now_s);
     duty_tend(profile, now_s);
 

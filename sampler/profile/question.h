@@ -8,6 +8,7 @@
 struct question {
     uint16_t file;
     bool scan; /* look for statically linked libraries too */
+    bool lines;
     pid_t pid;
     uint64_t inode;
     double seen_wall_s; /* a file that changed after this is not the one that ran */

@@ -3,6 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#define JITTER_S 40e-6
+#define KERNEL_PERIODS_MOST 32 /* a sleep ends on the beat by chance now and then */
+#define ABSENT_MOST_S 1.0
+
 int recent_restart(struct recent *recent, double now_s, double expected)
 {
     if (!recent->items)
@@ -13,6 +17,15 @@ int recent_restart(struct recent *recent, double now_s, double expected)
     return recent->items ? 0 : -1;
 }
 
+static void gap_add(struct sample *sample, double gap_s, double period_s, double weight)
+{
+    double periods = round(gap_s / period_s);
+    if (fabs(gap_s - periods * period_s) < JITTER_S && periods <= KERNEL_PERIODS_MOST)
+        sample->kernel_s += (float)(periods * period_s * weight);
+    else
+        sample->absent_s += (float)(fmin(gap_s, ABSENT_MOST_S) * weight);
+}
+
 struct sample *recent_add(struct recent *recent, const struct task_sample *raw,
                           const struct batch *batch)
 {
@@ -21,11 +34,9 @@ struct sample *recent_add(struct recent *recent, const struct task_sample *raw,
     double period_s = (double)raw->period_ns * 1e-9;
     double gap_s = 0;
     if (thread->tid != tid)
-        gap_s = period_s / 2;
+        gap_s = 2.5 * period_s;
     else if (thread->steady_ns >= batch->resumed_ns && raw->steady_ns > thread->steady_ns)
         gap_s = (double)(raw->steady_ns - thread->steady_ns) * 1e-9 - period_s;
-    /* Less than this is the timer's jitter. */
-    gap_s = gap_s < period_s / 4 ? 0 : gap_s;
     if (thread->tid != tid || raw->steady_ns > thread->steady_ns)
         thread->steady_ns = raw->steady_ns;
     if (!recent->period_ns || raw->period_ns < recent->period_ns)
@@ -51,7 +62,8 @@ struct sample *recent_add(struct recent *recent, const struct task_sample *raw,
     struct sample *sample = &recent->items[thread->index];
     thread->taken++;
     sample->user_s += (float)(period_s * batch->weight);
-    sample->gap_s += (float)(gap_s * batch->weight);
+    if (gap_s > JITTER_S)
+        gap_add(sample, gap_s, period_s, batch->weight);
     return joins ? NULL : sample;
 }
 

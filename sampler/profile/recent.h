@@ -17,8 +17,11 @@ struct sample {
     pid_t pid, tid;
     float at_s; /* since recent.from_s */
     float user_s;
-    float gap_s;  /* time since the thread's previous sample that it was not in user mode */
-    bool at_call; /* just back from a system call, or so it seems */
+    /* Users may not sample the kernel, but its time shows as a gap before a thread's next sample.
+     * The timer keeps its beat there, and loses it when the thread leaves its CPU. */
+    float kernel_s; /* a gap on the beat */
+    float absent_s; /* any other */
+    bool at_call;   /* just back from a system call, or so it seems */
     uint8_t class, phase;
 };
 

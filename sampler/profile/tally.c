@@ -8,9 +8,8 @@
 
 enum {
     TIME_SYSTEM = CLASS_CALLER, /* no sample keeps that class, so its place is free */
+    TIMES,
     ROWS_MOST = 4096,
-    /* A gap of more periods than this is more likely sleep than work in the kernel. */
-    NEAR_PERIODS = 8,
     /* The most time in the kernel that a sample at the return from a short call can vouch for. */
     KERNEL_PER_CALL_SAMPLE = 40
 };
@@ -20,41 +19,35 @@ struct tally_row {
     pid_t pid, tid;
     int phase;
     double rank; /* the rows with the least are the first to be added up under pid 0 */
-    double time_s[CLASS_COUNT];
+    double time_s[TIMES];
 };
 
-/* Users may not sample the kernel, but its time shows as gaps between a thread's samples. Sleep
- * does too, so the step's exact system time goes first to the short gaps, then to the long. */
+/* The step's system time goes first to where the kernel was seen, and the rest to where it may have
+ * been. */
 struct kernel_scale {
-    double near, far;
+    double seen, likely;
 };
 
-static double gap_near_s(const struct sample *sample)
+static double kernel_likelihood(const struct sample *sample)
 {
-    return fminf(sample->gap_s, NEAR_PERIODS * sample->user_s) + sample->user_s / 100;
-}
-
-static double gap_far_s(const struct sample *sample)
-{
-    return fmaxf(sample->gap_s - NEAR_PERIODS * sample->user_s, 0);
+    return sample->absent_s * (sample->at_call ? 20 : 1) + sample->user_s / 100;
 }
 
 static struct kernel_scale kernel_scale_of(const struct recent *recent, double system_s)
 {
-    double near_s = 0, far_s = 0;
+    double seen_s = 0, likelihood = 0;
     for (size_t i = 0; i < recent->count; i++) {
-        near_s += gap_near_s(&recent->items[i]);
-        far_s += gap_far_s(&recent->items[i]);
+        seen_s += recent->items[i].kernel_s;
+        likelihood += kernel_likelihood(&recent->items[i]);
     }
-    double rest_s = fmin(system_s - near_s, far_s);
-    if (rest_s <= 0)
-        return (struct kernel_scale){system_s / near_s, 0};
-    return (struct kernel_scale){(system_s - rest_s) / near_s, rest_s / far_s};
+    if (seen_s > system_s)
+        return (struct kernel_scale){system_s / seen_s, 0};
+    return (struct kernel_scale){1, (system_s - seen_s) / likelihood};
 }
 
 static double sample_kernel_s(const struct sample *sample, struct kernel_scale scale)
 {
-    return gap_near_s(sample) * scale.near + gap_far_s(sample) * scale.far;
+    return sample->kernel_s * scale.seen + kernel_likelihood(sample) * scale.likely;
 }
 
 static uint8_t phase_number(struct tally *tally, const char *label)
@@ -101,11 +94,10 @@ double tally_prepare(struct tally *tally, struct recent *recent, const struct co
 
 /* Yielding, polling and futexes are the runtime's time, though spent in the kernel. Such short
  * calls are often sampled as they return, and that tells who made them. */
-static double runtime_share(const double call_s[CLASS_COUNT], enum code_class class,
-                            double kernel_s)
+static double runtime_share(const double call_s[TIMES], enum code_class class, double kernel_s)
 {
     double all_s = 0;
-    for (int i = 0; i < CLASS_COUNT; i++)
+    for (int i = 0; i < TIMES; i++)
         all_s += call_s[i];
     if (call_s[class] <= 0 || kernel_s <= 0)
         return 0;
@@ -126,7 +118,7 @@ static void row_fill(struct tally_row *row, const struct sample *samples, size_t
 {
     *row = (struct tally_row){
         .task = samples->task, .pid = samples->pid, .tid = samples->tid, .phase = samples->phase};
-    double call_s[CLASS_COUNT] = {0}, kernel_s = 0;
+    double call_s[TIMES] = {0}, kernel_s = 0;
     for (const struct sample *sample = samples; sample < samples + count; sample++) {
         row->time_s[sample->class] += sample->user_s;
         call_s[sample->class] += sample->at_call ? sample->user_s : 0;
@@ -175,7 +167,7 @@ static void rows_join(struct tally *tally)
             continue;
         }
         last->rank += row->rank;
-        for (int i = 0; i < CLASS_COUNT; i++)
+        for (int i = 0; i < TIMES; i++)
             last->time_s[i] += row->time_s[i];
     }
     tally->count = (size_t)(last - tally->rows) + 1;
@@ -199,7 +191,7 @@ void tally_add(struct tally *tally, const struct recent *recent, double system_s
         return;
     for (struct tally_row *row = tally->rows; row && row < tally->rows + tally->count; row++) {
         row->rank = 0;
-        for (int i = 0; row->pid && i < CLASS_COUNT; i++)
+        for (int i = 0; row->pid && i < TIMES; i++)
             row->rank += row->time_s[i];
     }
     size_t most = threads_most * (size_t)tally->phase_count;
