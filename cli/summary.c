@@ -129,6 +129,9 @@ static void *files_read(void *data)
         struct error reason;
         struct report *report = report_open_stored(path, gathering->rules, &reason);
         pthread_mutex_lock(&gathering->lock);
+        /* A job that ended while the site's rules were broken has measurements but no results. */
+        if (!report)
+            report = report_open(path, gathering->rules, &reason);
         if (report)
             summary_add(gathering->summary, report, path);
         else

@@ -128,6 +128,13 @@ refused() {
     run -1 profit summary deep/cut.sqlite
 }
 
+@test "summary judges a file that holds no stored results" {
+    sqlite3 large.sqlite 'DELETE FROM figure'
+    REPORT=summary.json
+    profit summary -o "$REPORT" large.sqlite
+    assert_mib '.jobs[0].memory_peak_bytes' 200
+}
+
 @test "a summary's CSV holds a header and the jobs, and no formula" {
     profit summary -o jobs.csv .
     assert_equal "$(wc -l <jobs.csv)" 3
