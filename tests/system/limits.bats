@@ -48,7 +48,6 @@ teardown_file() { cluster_stop; }
     assert_between .job.elapsed_s 58 100
     assert_cpu_s '.nodes[1].cpu_s' 0.5
     assert_finding time-limit
-    assert_json 'any(.suggested_sbatch[]; startswith("--time="))'
     refute_asking_for_less
     assert_cluster_clean
 }

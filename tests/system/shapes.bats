@@ -84,7 +84,7 @@ assert_ranks_seen() {
 }
 
 @test "a heterogeneous job" {
-    submit -N1 <<<$'#SBATCH -N1\n#SBATCH hetjob\n#SBATCH -N1 -w n2 --mem=500M
+    submit -N1 <<<$'#SBATCH -N1 --mem=500M\n#SBATCH hetjob\n#SBATCH -N1 -w n2 --mem=500M
         srun workload burn 0.3 : workload hold 100 burn 0.9'
     wait_job
     the_report "$JOB"
