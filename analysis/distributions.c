@@ -1,6 +1,7 @@
 #include "analysis/distributions.h"
 
 #include "analysis/report_parts.h"
+#include "analysis/spread.h"
 #include "common/array.h"
 
 #include <math.h>
@@ -50,48 +51,46 @@ static const struct metric {
     {"gpus", "temperature_peak_c"},
 };
 
-static int value_compare(const void *a, const void *b)
+/* Fills `row` for a column of `source`, given its quartiles. Returns false if none is known. */
+static bool row_fill(struct value *row, const struct table *source, size_t column,
+                     const struct value *spread)
 {
-    double x = ((const struct value *)a)->number, y = ((const struct value *)b)->number;
-    return (x > y) - (x < y);
-}
-
-static double quantile(const struct value *sorted, size_t count, double share)
-{
-    double place = share * (double)(count - 1);
-    double below = sorted[(size_t)floor(place)].number, above = sorted[(size_t)ceil(place)].number;
-    return below + (above - below) * (place - floor(place));
-}
-
-/* Each of `values` has its node's name as its text. */
-static void row_fill(struct value *row, const char *over, const struct term *term,
-                     struct value *values, size_t count)
-{
-    qsort(values, count, sizeof *values, value_compare);
-    double sum = 0, squares = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += values[i].number;
-    double mean = sum / (double)count;
-    for (size_t i = 0; i < count; i++)
-        squares += pow(values[i].number - mean, 2);
+    size_t width = source->column_count;
+    double least = spread[SPREAD_LEAST * width + column].number,
+           most = spread[SPREAD_MOST * width + column].number;
+    double count = 0, mean = 0, squares = 0;
+    const char *lowest = NULL, *highest = NULL;
+    for (size_t i = 0; i < source->row_count; i++) {
+        double value = source->cells[i * width + column].number, offset = value - mean;
+        if (isnan(value))
+            continue;
+        mean += offset / ++count;
+        squares += offset * (value - mean);
+        if (!lowest && value == least)
+            lowest = source->cells[i * width].text;
+        if (!highest && value == most)
+            highest = source->cells[i * width].text;
+    }
+    const struct term *term = &source->columns[column];
     const struct value cells[COUNT(columns)] = {
-        {NAN, over},
+        {NAN, source->name},
         {NAN, term->name},
         {NAN, term->label},
         {NAN, term->unit},
         {term->node_wide, NULL},
-        {(double)count, NULL},
-        {values[0].number, NULL},
-        {quantile(values, count, 0.25), NULL},
-        {quantile(values, count, 0.5), NULL},
-        {quantile(values, count, 0.75), NULL},
-        {values[count - 1].number, NULL},
+        {count, NULL},
+        {least, NULL},
+        spread[SPREAD_LOWER * width + column],
+        spread[SPREAD_MEDIAN * width + column],
+        spread[SPREAD_UPPER * width + column],
+        {most, NULL},
         {mean, NULL},
-        {sqrt(squares / (double)count), NULL},
-        {NAN, values[0].text},
-        {NAN, values[count - 1].text},
+        {sqrt(squares / count), NULL},
+        {NAN, lowest},
+        {NAN, highest},
     };
     memcpy(row, cells, sizeof cells);
+    return count > 0;
 }
 
 void distributions_fill(struct report *report, struct table *table)
@@ -99,20 +98,18 @@ void distributions_fill(struct report *report, struct table *table)
     struct value *cells =
         report_own(report, calloc(COUNT(metrics) * COUNT(columns), sizeof *cells));
     *table = (struct table){DISTRIBUTIONS, columns, COUNT(columns), 0, cells};
-    for (const struct metric *metric = metrics; cells && metric < metrics + COUNT(metrics);
-         metric++) {
-        const struct table *source = report_table(report, metric->table);
-        struct value *values = report_own(report, calloc(source->row_count + 1, sizeof *values));
-        size_t count = 0, column = 0;
-        while (strcmp(source->columns[column].name, metric->column))
-            column++;
-        for (size_t row = 0; values && row < source->row_count; row++) {
-            const struct value *first = &source->cells[row * source->column_count];
-            if (!isnan(first[column].number))
-                values[count++] = (struct value){first[column].number, first->text};
+    const struct table *source = NULL;
+    struct value *spread = NULL;
+    for (size_t i = 0; cells && i < COUNT(metrics); i++) {
+        if (!source || strcmp(source->name, metrics[i].table)) {
+            source = report_table(report, metrics[i].table);
+            spread = report_own(report, calloc(SPREAD_ROWS * source->column_count, sizeof *spread));
+            if (!spread || spread_fill(source, spread) < 0) {
+                error_errno(&report->failure, "cannot hold the distributions");
+                return;
+            }
         }
-        if (count)
-            row_fill(&cells[table->row_count++ * COUNT(columns)], metric->table,
-                     &source->columns[column], values, count);
+        table->row_count += row_fill(&cells[table->row_count * COUNT(columns)], source,
+                                     table_column(source, metrics[i].column), spread);
     }
 }

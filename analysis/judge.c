@@ -10,18 +10,13 @@ struct outcome {
     double core_hours;
 };
 
-static int rule_blame(const struct setting *setting, struct error *error)
-{
-    return error_set(error, "%s:%d: %s", setting->file, setting->line, error->text);
-}
-
 /* Leaves `*number` as it is where the rule lacks the key. */
 static int rule_number(const struct report *report, const struct rule *rule, enum rule_key key,
                        double *number, struct error *error)
 {
     if (rule->expressions[key] &&
         expression_number(rule->expressions[key], report->variables, number, error) < 0)
-        return rule_blame(rule->settings[key], error);
+        return setting_blame(rule->settings[key], error);
     return 0;
 }
 
@@ -104,7 +99,7 @@ static int finding_render(struct report *report, const struct outcome *outcome,
                             [RULE_COST] = &finding->cost};
     for (int key = 0; key < RULE_CONDITION; key++)
         if (words_render(report, rule->templates[key], texts[key], error) < 0)
-            return rule_blame(rule->settings[key], error);
+            return setting_blame(rule->settings[key], error);
     return 0;
 }
 

@@ -146,13 +146,18 @@ static struct shape shape_suggest(struct report *report, unsigned changes)
     return new;
 }
 
-/* The request times `factor`, as far as a node holds it; NAN where that is hardly more. */
+/* The most that the request `asked` can become on a node with the memory that `figure` gives. */
+static double memory_within(const struct report *report, double asked, const char *figure)
+{
+    return floor(asked * FIGURE(figure) / FIGURE("summary.memory_limit_bytes") / MIB) * MIB;
+}
+
+/* A larger request, as far as a node holds it; NAN where that is hardly more. */
 static double memory_more(const struct report *report, double asked)
 {
     double factor = FIGURE("memory.oom_kills") > 0 ? 2 : 1.25;
-    double most = asked * FIGURE("advice.node_memory_bytes") / FIGURE("summary.memory_limit_bytes");
     double bytes = memory_round(asked * fmax(factor, 1.2 * FIGURE("memory.need_share")));
-    bytes = fmin(bytes, floor(most / MIB) * MIB);
+    bytes = fmin(bytes, memory_within(report, asked, "advice.node_memory_bytes"));
     return bytes > 1.05 * asked ? bytes : NAN;
 }
 
@@ -177,6 +182,8 @@ static void memory_suggest(struct report *report, unsigned changes, const struct
     double bytes = changes & CHANGE_MORE_MEMORY ? memory_more(report, asked) / kept : NAN;
     if (isnan(bytes) && (tied || (changes & CHANGE_LESS_MEMORY && 1.2 * need < asked * kept)))
         bytes = fmin(memory_round(1.2 * need / kept), asked / kept);
+    if (report_text(report, "suggest.partition") && bytes > 0)
+        bytes = fmin(bytes, memory_within(report, asked / kept, "advice.partition_memory_bytes"));
     if (bytes > 0)
         option_add(report, "suggest.memory", "%s=%s", option, units_slurm_size(bytes).text);
     /* Either alone would leave the job short of memory, so the wording always quotes both. */

@@ -37,7 +37,7 @@ static int word_find(const char *const *words, const char *word)
     return -1;
 }
 
-static int setting_blame(const struct setting *setting, struct error *error)
+int setting_blame(const struct setting *setting, struct error *error)
 {
     return error_set(error, "%s:%d: %s: %s", setting->file, setting->line, setting->key,
                      error->text);

@@ -76,6 +76,9 @@ bool rule_uses(const struct rule *rule, const char *variable);
 const char *rule_text(const struct rule *rule, enum rule_key key);
 const char *rule_severity(const struct rule *rule);
 
+/* Puts the setting's file, line and key before the message, and returns -1. */
+int setting_blame(const struct setting *setting, struct error *error);
+
 /* site.c: takes in a setting of any section but [rule] and [verdict]. A threshold must have been
  * named in [thresholds] before a partition can change it. */
 int site_add(struct rules *rules, const struct setting *setting, struct error *error);

@@ -15,9 +15,10 @@ struct inserts {
     struct query *figure, *definition, *finding, *suggestion;
 };
 
-static int row_insert(struct query *insert, const struct value *values, struct error *error)
+static int row_insert(struct query *insert, const struct value *values, int count,
+                      struct error *error)
 {
-    for (int i = 0; i < query_parameters(insert); i++) {
+    for (int i = 0; i < count; i++) {
         if (values[i].text)
             query_bind_text(insert, i + 1, values[i].text);
         else
@@ -31,7 +32,7 @@ static int term_insert(struct query *insert, const char *place, const struct ter
 {
     const struct value row[] = {{NAN, place},      {NAN, term->name},       {NAN, term->label},
                                 {NAN, term->unit}, {term->node_wide, NULL}, {NAN, term->meaning}};
-    return row_insert(insert, row, error);
+    return row_insert(insert, row, COUNT(row), error);
 }
 
 static int tables_write(const struct report *report, struct query *definition, struct error *error)
@@ -59,13 +60,14 @@ static int results_write(const struct report *report, const struct inserts *inse
                          struct error *error)
 {
     int status = row_insert(inserts->figure,
-                            (struct value[]){{NAN, VERDICT}, {NAN, report->verdict}}, error);
+                            (struct value[]){{NAN, VERDICT}, {NAN, report->verdict}}, 2, error);
     for (size_t i = 0; status == 0 && i < report->catalog->figure_count; i++) {
         const struct figure *figure = &report->variables[i];
         status = term_insert(inserts->definition, "figure", &figure->term, error);
         if (status == 0 && (figure->value.text || !isnan(figure->value.number)))
-            status = row_insert(inserts->figure,
-                                (struct value[]){{NAN, figure->term.name}, figure->value}, error);
+            status =
+                row_insert(inserts->figure,
+                           (struct value[]){{NAN, figure->term.name}, figure->value}, 2, error);
     }
     for (size_t i = 0; status == 0 && i < report->finding_count; i++) {
         const struct finding *finding = &report->findings[i];
@@ -76,11 +78,11 @@ static int results_write(const struct report *report, const struct inserts *inse
                                     {NAN, finding->advice},
                                     {NAN, finding->cost},
                                     {finding->cost_core_hours, NULL}};
-        status = row_insert(inserts->finding, row, error);
+        status = row_insert(inserts->finding, row, COUNT(row), error);
     }
     for (size_t i = 0; status == 0 && i < report->suggestion_count; i++)
         status =
-            row_insert(inserts->suggestion, &(struct value){NAN, report->suggestions[i]}, error);
+            row_insert(inserts->suggestion, &(struct value){NAN, report->suggestions[i]}, 1, error);
     return status;
 }
 
@@ -88,7 +90,10 @@ int stored_write(struct report *report, struct error *error)
 {
     struct database *database = report->database;
     struct inserts inserts = {
-        query_prepare(database, "INSERT INTO figure VALUES (?, ?)", error),
+        query_prepare(database,
+                      "INSERT INTO figure VALUES (?1, CASE ?2 WHEN +CAST(?2 AS INTEGER) THEN "
+                      "CAST(?2 AS INTEGER) ELSE ?2 END)",
+                      error),
         query_prepare(database, "INSERT INTO definition VALUES (?, ?, ?, ?, ?, ?)", error),
         query_prepare(database, "INSERT INTO finding VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", error),
         query_prepare(database, "INSERT INTO suggestion VALUES (?)", error),

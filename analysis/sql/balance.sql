@@ -77,20 +77,19 @@ WHERE s.direct AND NOT s.mpi AND t.cpu_user_s IS NOT NULL;
 SELECT 'ranks' AS kind, team, members, sum_s, min_s, max_s, worst, node_id, wall_s,
     max(1, round(cpu_s / wall_s + 0.3)) AS width
 FROM (
-    SELECT r.*, w.rank AS worst, w.node_id,
+    SELECT r.*, w.rank AS worst, w.node_id, w.max_s,
         max(thread_s, coalesce(CASE WHEN s.direct THEN s.wall_s ELSE n.wall_s END, 0)) AS wall_s
     FROM (
         SELECT team, count(*) AS members, sum(useful_s) AS sum_s, min(useful_s) AS min_s,
             max(cpu_s) AS cpu_s, max(thread_s) AS thread_s
         FROM _rank GROUP BY team HAVING count(*) > 1) r
-    JOIN (SELECT team, rank, node_id, max(useful_s) FROM _rank GROUP BY team) w USING (team)
+    JOIN (SELECT team, rank, node_id, max(useful_s) AS max_s FROM _rank GROUP BY team) w USING (team)
     JOIN _step s ON s.id = r.team
     LEFT JOIN (
         SELECT team, max(wall_s) AS wall_s FROM (
             SELECT team, sum(p.wall_s) AS wall_s
             FROM _numbered p JOIN _step k ON k.id = p.step_id GROUP BY team, rank)
         GROUP BY team) n ON n.team = r.team)
-JOIN (SELECT team, max(useful_s) AS max_s FROM _rank GROUP BY team) USING (team)
 UNION ALL
 SELECT 'threads', p.team, count(*), sum(t.useful_s), min(t.useful_s), max(t.useful_s), p.pid,
     p.node_id, p.thread_s, 1
@@ -195,7 +194,7 @@ SELECT
     t.memory,       --: memory_peak_bytes | Peak memory | bytes | The most memory that it needed at once on a node.
     t.read_bytes,   --: nodes.read_bytes
     t.write_bytes,  --: nodes.write_bytes
-    min(t.io_wait_s, summary.io_wait_s), --: nodes.io_wait_s
+    t.io_wait_s,    --: tasks.io_wait_s
     t.cpu_s * c.compute, --: productive_s | Productive | s | CPU time spent computing.
     max(0, t.cpu_s * c.mpi - CASE e.kind WHEN 'ranks' THEN e.even_s - e.useful_s ELSE 0 END),
                     --: communication_s | Communication | s | CPU time in MPI, other than waiting for the busiest rank.

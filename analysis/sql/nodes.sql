@@ -77,19 +77,10 @@ SELECT n.id, n.status IN ('measured', 'unused') AS whole,
                    n.cpus, h.job_cores) AS cores
 FROM node n LEFT JOIN hardware h ON h.node_id = n.id;
 
--- A thread that waits inside a GPU's driver looks like one that waits for storage, so beside GPUs
--- the wait counts only with some sign of I/O.
---- shorthand _sample
-SELECT *, CASE WHEN io_wait_s > 0 AND node_id IN (SELECT node_id FROM device WHERE kind = 'gpu')
-    AND coalesce(read_bytes + write_bytes > 1e6 * io_wait_s OR major_faults > 10 * io_wait_s
-        OR storage_read_bytes + storage_write_bytes > 1e4 * io_wait_s
-        OR io_pressure_s > 0.1 * io_wait_s, 0) = 0 THEN 0 ELSE io_wait_s END AS storage_wait_s
-FROM sample;
-
 --- work _node_total
 SELECT node_id, sum(cpu_user_s) AS user_s, sum(cpu_system_s) AS system_s,
     count(cpu_user_s) * job.bin_s - total(suspended_s) AS seen_s,
-    sum(storage_wait_s) AS io_wait_s, sum(run_wait_s) AS run_wait_s,
+    sum(io_wait_s) AS io_wait_s, sum(run_wait_s) AS run_wait_s,
     max(memory_bytes_max) AS memory_peak, avg(memory_bytes) AS memory_mean,
     max(shared_bytes_max) AS shared, max(cache_bytes_max) AS cache,
     max(mapped_bytes_max) AS mapped, max(huge_bytes_max) AS huge,
@@ -102,7 +93,7 @@ SELECT node_id, sum(cpu_user_s) AS user_s, sum(cpu_system_s) AS system_s,
     sum(memory_pressure_s) AS memory_pressure_s, sum(io_pressure_s) AS io_pressure_s,
     sum(overhead_cpu_s) AS overhead_s, max(overhead_rss_bytes_max) AS overhead_rss,
     avg(node_load) AS load, max(node_shared_bytes_max) - min(node_shared_bytes) AS tmpfs_growth
-FROM _sample GROUP BY node_id;
+FROM sample GROUP BY node_id;
 
 --- work _network
 SELECT d.node_id, d.name, d.type, sum(rx_bytes) AS rx_bytes, sum(tx_bytes) AS tx_bytes,
@@ -206,9 +197,9 @@ FROM _node_total;
 --- work _bin
 SELECT bin, job.bin_s - coalesce(max(suspended_s), 0) AS live_s,
     sum(cpu_user_s + cpu_system_s) AS cpu_s, max(cpu_user_s + cpu_system_s) AS busiest_s,
-    count(cpu_user_s) AS nodes, sum(storage_wait_s) AS io_wait_s, sum(run_wait_s) AS run_wait_s,
+    count(cpu_user_s) AS nodes, sum(io_wait_s) AS io_wait_s, sum(run_wait_s) AS run_wait_s,
     sum(read_bytes + write_bytes) AS io_bytes, max(memory_bytes_max) AS memory_bytes
-FROM _sample GROUP BY bin;
+FROM sample GROUP BY bin;
 
 --- table notes
 SELECT

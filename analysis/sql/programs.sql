@@ -23,7 +23,7 @@ SELECT
     t.program,      --: program | Program | text | The program that used the most CPU time.
     t.cpu_user_s + t.cpu_system_s, --: nodes.cpu_s
     t.cpu_system_s, --: nodes.cpu_system_s
-    t.io_wait_s,    --: io_wait_s | Blocked | s | Its threads' time blocked in the kernel, usually on storage. An estimate.
+    t.io_wait_s,    --: io_wait_s | I/O wait | s | Its threads' time waiting for storage. An estimate.
     t.memory_bytes_max, --: memory_peak_bytes | Peak memory | bytes | The most resident memory. Shared pages count for each process.
     t.read_bytes,   --: nodes.read_bytes
     t.write_bytes,  --: nodes.write_bytes

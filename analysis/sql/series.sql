@@ -36,7 +36,7 @@ SELECT node_id, bin, openmp_s / job.bin_s, NULL FROM sample WHERE time.openmp > 
 
 --- series nodes
 --: io_wait | Threads waiting for I/O | ratio | How many threads were waiting for storage. An estimate.
-SELECT node_id, bin, storage_wait_s / job.bin_s, NULL FROM _sample;
+SELECT node_id, bin, io_wait_s / job.bin_s, NULL FROM sample;
 
 --- series nodes
 --: run_wait | Threads waiting for a core | ratio | How many threads were ready to run but had no core.

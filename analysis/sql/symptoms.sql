@@ -94,7 +94,7 @@ SELECT top.bin AS top, (SELECT memory_bytes FROM _bin WHERE bin = round(top.bin 
     round(top.bin * part) AS bin, part
 FROM (SELECT min(bin) AS bin FROM _bin WHERE memory_bytes >= 0.995 * summary.memory_peak_bytes) top,
     (SELECT 0.2 AS part UNION SELECT 0.4 UNION SELECT 0.6 UNION SELECT 0.8 UNION SELECT 1.0)
-WHERE top.bin >= 4;
+WHERE top.bin >= 2;
 
 -- What must fit beside the peak: mapped files, what was swapped out, what the node's memory file
 -- systems grew by where the job's own are not seen, and 64 MiB for Slurm's processes and ours.

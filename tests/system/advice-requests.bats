@@ -149,8 +149,10 @@ setup() {
 }
 
 @test "profit explain lists every rule, and explains each within 80 columns" {
-    local id
-    for id in $(sed -n 's/^\[rule \(.*\)\]/\1/p' "$CHECKOUT/etc/rules.conf"); do
+    local id ids
+    mapfile -t ids < <(sed -n 's/^\[rule \(.*\)\]/\1/p' "$CHECKOUT/etc/rules.conf")
+    ((${#ids[@]}))
+    for id in "${ids[@]}"; do
         profit explain | grep -q "^$id "
         grep -q "\`$id\`" "$CHECKOUT/docs/rules.md"
         run -0 profit explain "$id"

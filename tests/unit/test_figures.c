@@ -208,6 +208,8 @@ START_TEST(a_finished_file_holds_its_results_and_explains_them)
     report_close(report_create(path, rules, &error));
     number_check(file_number(path, "SELECT value FROM job_summary WHERE name = 'summary.cpu_s'"),
                  384);
+    number_check(
+        file_number(path, "SELECT typeof(value) = 'text' FROM figure WHERE name = 'job.id'"), 1);
     number_check(file_number(path, "SELECT cpu_s FROM nodes"), 384);
     number_check(file_number(path, "SELECT sum(cpu_s) FROM tasks"), 384);
     number_check(file_number(path, "SELECT use FROM gpus"), 0.9);

@@ -70,11 +70,13 @@ static const struct {
                               "WHERE bin > 5",
      ""},
     {JOB("partition = 'fat'") LIMIT_MIB(1200), "--partition=thin --mem=800M"},
+    {JOB("partition = 'fat'") LIMIT_MIB(4800) MEMORY_MIB(3400), "--partition=mid --mem=4400M"},
 };
 
 START_TEST(options_fit_the_job_and_its_request)
 {
-    const char *site = "[partition fat]\nmemory = 1T\n[partition thin]\nmemory = 1G\n";
+    const char *site = "[partition fat]\nmemory = 1T\n[partition thin]\nmemory = 1G\n"
+                       "[partition mid]\nmemory = 4400M\n";
     ck_assert_str_eq(built_options(built_report(cases[_i].changes, site)), cases[_i].options);
 }
 END_TEST

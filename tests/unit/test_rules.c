@@ -160,10 +160,7 @@ static const struct {
      "", "All clear"},
     /* Neither is a mapped database. */
     {LIMIT_MIB(8000) SET("mapped_bytes_max = 6000 << 20"), "", "All clear"},
-    /* Nor is waiting inside a GPU's driver, or the GPU of a machine without Slurm. */
-    {SERIAL GPU(1, 0.9, 40) SET("io_wait_s = 2, write_bytes = 0, storage_write_bytes = 0"), "",
-     "All clear"},
-    {SERIAL GPU(1, 0.9, 40) SET("io_wait_s = 2"), "io-wait", "one thing"},
+    /* Nor is the GPU of a machine without Slurm, unless it was asked for. */
     {GPU(1, 0.03, 1) "UPDATE job SET kind = 'run', gpus = NULL", "", "All clear"},
     {GPU(1, 0, 0) "UPDATE job SET kind = 'run'", "gpu-unused", "one thing"},
     {CROWDED(4), "oversubscribed", "one thing"},
