@@ -12,10 +12,12 @@ enum {
 };
 
 #define LABEL_HEIGHT 7.0
+/* In grey print no shade could be told from all the others. */
+#define PEN_GAP ((struct pen){MUTED, 0.8, DOTTED})
 
 /* Lightness falls evenly, so the order survives grey print and colour blindness. */
-static const unsigned shades[] = {0xfff7d6, 0xe3f0bd, 0xb2dfb8, 0x78c6bd,        0x41a6c4,
-                                  0x2380b8, 0x22539f, 0x132a6e, [GAP] = 0xd9d9d9};
+static const unsigned shades[] = {0xfff7d6, 0xe3f0bd, 0xb2dfb8, 0x78c6bd,     0x41a6c4,
+                                  0x2380b8, 0x22539f, 0x132a6e, [GAP] = WHITE};
 
 struct grid {
     const struct series *series;
@@ -48,7 +50,7 @@ static void column_fill(struct grid *grid, size_t column)
 {
     double lows[MOST_ROWS], highs[MOST_ROWS], sum = 0;
     size_t known = 0;
-    for (size_t row = 0; row < grid->row_count; row++)
+    for (size_t row = 0; row < MOST_ROWS; row++)
         lows[row] = highs[row] = NAN;
     for (size_t line = 0; line < grid->series->line_count; line++) {
         double value = line_mean(grid, line, column);
@@ -90,6 +92,10 @@ static void row_draw(const struct plot *plot, const struct grid *grid, struct ax
                     (struct box){left, plot->area.y + row * height, right - left,
                                  height + (row + 1 < grid->row_count)},
                     shades[shade]);
+        double middle = plot->area.y + (row + 0.5) * height;
+        if (shade == GAP)
+            canvas_line(plot->canvas, (struct point){left, middle}, (struct point){right, middle},
+                        PEN_GAP);
     }
     if (row % (size_t)ceil(LABEL_HEIGHT / height - 0.01) == 0)
         plot_label(plot, LEFT, plot->area.y + (row + 0.5) * height,
@@ -102,8 +108,20 @@ static void scale_draw(const struct plot *plot, struct axis scale)
                       (plot->area.height - 18) / SHADES};
     plot_label(plot, RIGHT, plot->area.y + 3, units_format(scale.high, scale.unit).text);
     plot_label(plot, RIGHT, plot->area.y + plot->area.height - 3, "0");
-    for (size_t shade = SHADES; shade-- > 0; box.y += box.height)
+    for (size_t shade = SHADES; shade-- > 0;) {
         canvas_fill(plot->canvas, box, shades[shade]);
+        box.y += box.height;
+    }
+}
+
+bool heat_map_tells(const struct series *series, double highest)
+{
+    for (size_t i = series->bin_count; i < series->line_count * series->bin_count; i++) {
+        float value = series->mean[i], first = series->mean[i % series->bin_count];
+        if (fabsf(value - first) > highest / SHADES || (isnan(first) && !isnan(value)))
+            return true;
+    }
+    return false;
 }
 
 void heat_map_draw(struct document *document, struct plot *plot, const struct series *series,
@@ -124,7 +142,7 @@ void heat_map_draw(struct document *document, struct plot *plot, const struct se
                                                  : phrase("a row shows the most unusual of %zu %ss",
                                                           grid.lines_per_row, noun);
     struct legend_entry legend[] = {{rows.text, {.colour = shades[SHADES / 2]}},
-                                    {"not measured", {.colour = shades[GAP]}}};
+                                    {"not measured", PEN_GAP}};
     plot->legend = legend;
     plot->legend_count = 1 + gaps;
     plot->height = fmin(13, grid.row_count) * LABEL_HEIGHT;

@@ -188,8 +188,8 @@ static void single_draw(struct timeline *timeline, const struct chart *chart,
     if (!strands_show(timeline, &strands, series->term.label, series->term.unit))
         return;
     /* Where all did alike, the CPU's map says so, and the others would only repeat their line. */
-    strands.mapped = many && chart->mapped &&
-                     (chart == charts || trace_range(strands.traces) > strands.highest / 8);
+    strands.mapped =
+        many && chart->mapped && (chart == charts || heat_map_tells(series, strands.highest));
     document_define(timeline->document, &series->term);
     strands_draw(timeline, &strands, series, title.text,
                  many ? "lowest to highest" : "dips and peaks");

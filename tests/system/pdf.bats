@@ -136,7 +136,7 @@ EOF
 }
 
 @test "of 5,000 steps the largest are listed" {
-    render steps=5000 cores=2 mpi=0
+    render steps=5000 cores=2
     assert_text all 'The top 12 of 5'
 }
 
