@@ -16,6 +16,7 @@
 enum {
     MOST_COLUMNS = 24,
     MOST_ROWS = 500,
+    UNBROKEN_ROWS = 16,
     KEPT_ROWS = 4 /* stay with the head, and with the table's end */
 };
 
@@ -191,7 +192,7 @@ static void head_draw(const struct layout *layout, size_t rows_left)
     struct canvas *canvas = layout->document->canvas;
     double height = layout->head_height + 4;
     document_keep(layout->document,
-                  height + ROW_HEIGHT * (rows_left <= 2 * KEPT_ROWS ? rows_left + 1 : KEPT_ROWS));
+                  height + ROW_HEIGHT * (rows_left <= UNBROKEN_ROWS ? rows_left + 1 : KEPT_ROWS));
     struct box box = document_take(layout->document, height);
     double x = box.x + PADDING, bottom = box.y + box.height;
     for (size_t i = 0; i < layout->column_count; i++) {
@@ -248,10 +249,10 @@ static void cut_explain(const struct layout *layout)
     const struct term *rank = listing_column(table, layout->listing.rank_by);
     if (layout->row_count == table->row_count)
         return;
-    struct phrase text = rank
-                             ? phrase("The top %zu of %zu by “%s”.", layout->row_count,
-                                      table->row_count, rank->label)
-                             : phrase("The first %zu of %zu.", layout->row_count, table->row_count);
+    struct formatted all = units_format(table->row_count, "count");
+    struct phrase text =
+        rank ? phrase("The top %zu of %s by “%s”.", layout->row_count, all.text, rank->label)
+             : phrase("The first %zu of %s.", layout->row_count, all.text);
     document_paragraph(layout->document, STYLE_NOTE, text.text);
 }
 

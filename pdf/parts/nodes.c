@@ -49,11 +49,10 @@ static void distribution_draw(struct document *document, struct report *report,
                               const struct table *nodes)
 {
     bool few = nodes->row_count <= MOST_LISTED;
-    document_section(
-        document, "Node distributions",
-        phrase("How the %zu nodes differ. A narrow box plot means that they did alike.",
-               nodes->row_count)
-            .text);
+    document_section(document, "Node distributions",
+                     phrase("How the %s nodes differ. A narrow box plot means that they did alike.",
+                            units_format(nodes->row_count, "count").text)
+                         .text);
     box_plots_draw(document, report, nodes);
     document_heading(document, few ? "Each node" : "The idlest nodes", NULL);
     listing_draw(document,

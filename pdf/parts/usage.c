@@ -124,9 +124,25 @@ static void gauge_draw(struct document *document, const struct report *report,
     canvas_fill(document->canvas, bar, colour);
 }
 
+/* What a reader of this page alone must know before trusting the bars. */
+static void caveats_draw(struct document *document, const struct report *report)
+{
+    const char *state = report_text(report, "job.state");
+    if (report_number(report, "job.complete") == 0 && !(state && strcmp(state, "RUNNING") == 0))
+        document_paragraph(document, STYLE_NOTE,
+                           "Part of the job was not measured, and is not in these figures. The key "
+                           "at the end says which.");
+    if (isnan(report_number(report, "time.compute")) &&
+        (report_number(report, "program.mpi") > 0 || report_number(report, "program.openmp") > 0))
+        document_paragraph(document, STYLE_NOTE,
+                           "Functions were not sampled, so busy cores may have been spinning while "
+                           "they waited for others.");
+}
+
 void usage_draw(struct document *document, struct report *report)
 {
     document_heading(document, "What the job used of what it was given", NULL);
     for (size_t i = 0; i < COUNT(gauges); i++)
         gauge_draw(document, report, &gauges[i]);
+    caveats_draw(document, report);
 }

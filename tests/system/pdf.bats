@@ -121,6 +121,7 @@ EOF
 @test "13 nodes get a band and a heat map, in which a lost node is not measured" {
     render nodes=13 missing=1 cores=2 steps=2 elapsed_s=200
     assert_text all 'mean of the nodes' 'a row for each node not measured' node0012 '(on node0001)'
+    assert_text first 'Part of the job was not measured'
 }
 
 @test "1,000 nodes fit in 2 MiB, and the idle ones are named" {
