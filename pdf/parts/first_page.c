@@ -17,10 +17,15 @@ struct overview {
     double height;
 };
 
+bool figure_is(const struct report *report, const char *name, const char *text)
+{
+    const char *actual = report_text(report, name);
+    return actual && strcmp(actual, text) == 0;
+}
+
 static bool state_is(const struct report *report, const char *state)
 {
-    const char *actual = report_text(report, "job.state");
-    return actual && strcmp(actual, state) == 0;
+    return figure_is(report, "job.state", state);
 }
 
 static enum tone state_tone(const struct report *report)

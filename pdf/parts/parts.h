@@ -18,6 +18,8 @@ void key_draw(struct document *document, struct report *report);
 
 /* Pieces that one part lends another */
 
+bool figure_is(const struct report *report, const char *name, const char *text);
+
 /* Bars of what was used against what was given. */
 void usage_draw(struct document *document, struct report *report);
 

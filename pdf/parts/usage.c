@@ -9,7 +9,7 @@
 #include <string.h>
 
 #define ROW_HEIGHT 16.5
-#define LABEL_WIDTH 76.0
+#define LABEL_WIDTH 80.0
 #define SHARE_WIDTH 42.0
 #define DETAIL_WIDTH 178.0
 #define BADGE_WIDTH 18.0
@@ -24,7 +24,8 @@ static const struct gauge {
      " time-limit time-overrequest ", true},
     {"CPU", "summary.cpu_use", "summary.cores_used", "summary.cores", " busy of ", " on average",
      " low-cpu serial-job idle-node idle-phase bad-binding oversubscribed io-wait ", true},
-    {"Useful work", "account.productive_share", NULL, NULL, "", "computing, not idle or waiting",
+    {"Useful CPU time", "account.productive_share", NULL, NULL, "",
+     "computing, not idle or waiting",
      " load-imbalance mpi-wait openmp-wait system-time short-steps ", false},
     {"Hyperthreads", "summary.hyperthread_use", NULL, NULL, "", "unused ones are no waste", "",
      false},
@@ -124,19 +125,32 @@ static void gauge_draw(struct document *document, const struct report *report,
     canvas_fill(document->canvas, bar, colour);
 }
 
+static void caveat_draw(struct document *document, bool holds, const char *text)
+{
+    if (holds)
+        document_paragraph(document, STYLE_NOTE, text);
+}
+
 /* What a reader of this page alone must know before trusting the bars. */
 static void caveats_draw(struct document *document, const struct report *report)
 {
-    const char *state = report_text(report, "job.state");
-    if (report_number(report, "job.complete") == 0 && !(state && strcmp(state, "RUNNING") == 0))
-        document_paragraph(document, STYLE_NOTE,
-                           "Part of the job was not measured, and is not in these figures. The key "
-                           "at the end says which.");
-    if (isnan(report_number(report, "time.compute")) &&
-        (report_number(report, "program.mpi") > 0 || report_number(report, "program.openmp") > 0))
-        document_paragraph(document, STYLE_NOTE,
-                           "Functions were not sampled, so busy cores may have been spinning while "
-                           "they waited for others.");
+    bool parallel =
+        report_number(report, "program.mpi") > 0 || report_number(report, "program.openmp") > 0;
+    caveat_draw(document,
+                report_number(report, "job.complete") == 0 &&
+                    !figure_is(report, "job.state", "RUNNING"),
+                "Part of the job was not measured, and is not in these figures. The key at the end "
+                "says which.");
+    caveat_draw(document, parallel && isnan(report_number(report, "time.compute")),
+                "Functions were not sampled, so busy cores may have been spinning while they "
+                "waited for others.");
+    caveat_draw(
+        document, figure_is(report, "job.kind", "run"),
+        "It ran without Slurm, so its CPU use is set against all the cores that it could use.");
+    caveat_draw(document,
+                report_number(report, "gpu.used") > 0 &&
+                    report_number(report, "summary.cpu_use") < 0.5,
+                "Idle CPUs beside working GPUs are no waste.");
 }
 
 void usage_draw(struct document *document, struct report *report)
