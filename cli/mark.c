@@ -1,14 +1,13 @@
 /* profit mark: starts a named phase of the job in which it runs. */
 #include "cli/cli.h"
 #include "launch/clock.h"
+#include "launch/host.h"
+#include "launch/options.h"
 #include "store/marks.h"
 
 #include <getopt.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 static const char help[] =
     "Usage: profit mark LABEL\n"
@@ -39,16 +38,11 @@ int mark_command(int argc, char **argv, struct error *error)
     if (mark_check_label(label, error) != 0)
         return EXIT_USAGE;
 
-    const char *spool = getenv("SLURM_PROFIT_SPOOL");
+    const char *spool = getenv(SPOOL_VARIABLE);
     if (!spool || !*spool)
         return 0;
-    char short_name[HOST_NAME_MAX + 1] = "";
-    gethostname(short_name, sizeof short_name - 1);
-    short_name[strcspn(short_name, ".")] = '\0';
-    const char *node = getenv("SLURMD_NODENAME");
-
+    struct host_name host = host_name();
     /* A lost mark is worth a message, but not the failure of a script that runs under set -e. */
-    mark_write(spool, node && *node ? node : short_name, label, clock_steady_s(), clock_wall_s(),
-               error);
+    mark_write(spool, host.text, label, clock_steady_s(), clock_wall_s(), error);
     return 0;
 }

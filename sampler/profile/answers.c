@@ -31,6 +31,7 @@ struct subject {
     struct question question;
     struct question_site *sites;
     struct binary *binary;
+    struct symbol *symbols; /* those that were sampled */
     struct hot_function *functions;
     size_t function_count;
 };
@@ -101,11 +102,26 @@ static int sve_bits(void)
     return length > 0 ? 8 * (length & PR_SVE_VL_LEN_MASK) : 0;
 }
 
+static int site_within(const void *key, const void *item)
+{
+    const struct symbol *symbol = key;
+    uint32_t offset = ((const struct question_site *)item)->offset;
+    return offset < symbol->start ? 1 : -(offset >= symbol->end);
+}
+
+static bool symbol_is_sampled(const struct symbol *symbol, const void *user)
+{
+    const struct subject *subject = user;
+    return bsearch(symbol, subject->sites, subject->question.site_count, sizeof *subject->sites,
+                   site_within) != NULL;
+}
+
 /* Finds the hot functions, and returns the vectors of the code outside them. */
 static struct vectors functions_find(struct subject *subject)
 {
     size_t count, size;
-    const struct symbol *symbols = binary_symbols(subject->binary, &count);
+    const struct symbol *symbols = subject->symbols =
+        binary_symbols(subject->binary, symbol_is_sampled, subject, &count);
     const uint8_t *bytes = binary_bytes(subject->binary, &size);
     struct decoder *decoder =
         bytes ? decoder_open(binary_machine(subject->binary), sve_bits()) : NULL;
@@ -132,18 +148,40 @@ static struct vectors functions_find(struct subject *subject)
     return mix_vectors(&rest);
 }
 
+static bool symbol_has_class(const struct symbol *symbol, const void *classes)
+{
+    return classes_of_function(classes, symbol->name) != CLASS_OWN;
+}
+
+struct linked {
+    const struct classes *classes;
+    uint32_t start, end; /* of all functions that have a class */
+};
+
+static bool symbol_bounds_class(const struct symbol *symbol, const void *user)
+{
+    const struct linked *linked = user;
+    return symbol->start >= linked->start && symbol->start < linked->end &&
+           (!symbol->local || symbol_has_class(symbol, linked->classes));
+}
+
 /* The linker keeps a library's functions together, so one with a private name that lies between
  * two of a class is of that class too. */
 static void linked_write(FILE *out, const struct subject *subject, const struct classes *classes)
 {
     size_t count;
-    const struct symbol *symbols = binary_symbols(subject->binary, &count);
+    struct symbol *symbols = binary_symbols(subject->binary, symbol_has_class, classes, &count);
+    if (!symbols)
+        return;
+    struct linked linked = {classes, symbols[0].start, symbols[count - 1].end};
+    free(symbols);
+    symbols = binary_symbols(subject->binary, symbol_bounds_class, &linked, &count);
     struct answer stretch = {.kind = ANSWER_LINKED};
     bool open = false;
     for (size_t i = 0; i < count; i++) {
         enum code_class class = classes_of_function(classes, symbols[i].name);
         if (class == CLASS_OWN) {
-            open = open && symbols[i].local;
+            open = false;
             continue;
         }
         if (!open || class != stretch.class) {
@@ -157,6 +195,7 @@ static void linked_write(FILE *out, const struct subject *subject, const struct 
     }
     if (stretch.end)
         answer_write(out, subject, stretch, "");
+    free(symbols);
 }
 
 /* Without parameters, and with gfortran's __module_MOD_name as module::name. */
@@ -239,6 +278,7 @@ void answers_write(FILE *in, FILE *out, const struct classes *classes)
             fflush(out);
         }
         binary_close(subject->binary);
+        free(subject->symbols);
         free(subject->functions);
         free(subject->sites);
     }

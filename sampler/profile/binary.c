@@ -17,8 +17,6 @@ struct binary {
     GElf_Ehdr header;
     GElf_Phdr *segments;
     size_t segment_count;
-    struct symbol *symbols;
-    size_t symbol_count;
     Dwarf *dwarf;
     bool dwarf_tried;
     Dwarf_Die unit; /* that of the last line, if `has_unit` */
@@ -104,7 +102,6 @@ void binary_close(struct binary *binary)
     elf_end(binary->debug);
     elf_end(binary->elf);
     free(binary->segments);
-    free(binary->symbols);
     free(binary);
 }
 
@@ -118,41 +115,41 @@ const uint8_t *binary_bytes(const struct binary *binary, size_t *size)
     return (const uint8_t *)elf_rawfile(binary->elf, size);
 }
 
-static void symbol_add(struct binary *binary, const GElf_Sym *entry, const char *name)
+static bool symbol_place(const struct binary *binary, const GElf_Sym *entry, struct symbol *symbol)
 {
+    if (GELF_ST_TYPE(entry->st_info) != STT_FUNC || entry->st_shndx == SHN_UNDEF || !entry->st_size)
+        return false;
     for (size_t i = 0; i < binary->segment_count; i++) {
         const GElf_Phdr *segment = &binary->segments[i];
         uint64_t within = entry->st_value - segment->p_vaddr;
         if (within >= segment->p_filesz || entry->st_size > segment->p_filesz - within ||
             segment->p_offset + segment->p_filesz > UINT32_MAX)
             continue;
-        struct symbol *symbol = ARRAY_APPEND(binary->symbols, binary->symbol_count);
-        uint32_t start = (uint32_t)(segment->p_offset + within);
-        if (symbol)
-            *symbol = (struct symbol){start, start + (uint32_t)entry->st_size, name,
-                                      GELF_ST_BIND(entry->st_info) == STB_LOCAL};
-        return;
+        symbol->start = (uint32_t)(segment->p_offset + within);
+        symbol->end = symbol->start + (uint32_t)entry->st_size;
+        symbol->local = GELF_ST_BIND(entry->st_info) == STB_LOCAL;
+        return true;
     }
+    return false;
 }
 
-static bool symbols_read(struct binary *binary, Elf *elf, GElf_Word type)
+struct symbol_table {
+    Elf_Data *entries, *names;
+};
+
+static bool table_find(Elf *elf, GElf_Word type, struct symbol_table *table)
 {
-    Elf_Scn *section = NULL;
-    GElf_Shdr header = {0};
-    while (elf && (section = elf_nextscn(elf, section)))
-        if (gelf_getshdr(section, &header) && header.sh_type == type)
-            break;
-    Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
-    GElf_Sym entry;
-    for (int i = 0; data && gelf_getsym(data, i, &entry); i++) {
-        if (GELF_ST_TYPE(entry.st_info) != STT_FUNC || entry.st_shndx == SHN_UNDEF ||
-            !entry.st_size)
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) || header.sh_type != type)
             continue;
-        const char *name = elf_strptr(elf, header.sh_link, entry.st_name);
-        if (name && *name)
-            symbol_add(binary, &entry, name);
+        table->entries = elf_getdata(section, NULL);
+        table->names = elf_getdata(elf_getscn(elf, header.sh_link), NULL);
+        const Elf_Data *names = table->names;
+        return table->entries && names && names->d_buf && names->d_size &&
+               ((const char *)names->d_buf)[names->d_size - 1] == '\0';
     }
-    return binary->symbol_count > 0;
+    return false;
 }
 
 /* Of a function's several names, the one that programs call comes first. */
@@ -167,22 +164,34 @@ static int symbol_compare(const void *left, const void *right)
     return underscores ? underscores : strcmp(a->name, b->name);
 }
 
-const struct symbol *binary_symbols(struct binary *binary, size_t *count)
+struct symbol *binary_symbols(const struct binary *binary, symbol_filter *wanted, const void *user,
+                              size_t *count)
 {
-    if (!binary->symbols && !symbols_read(binary, binary->elf, SHT_SYMTAB) &&
-        !symbols_read(binary, binary->debug, SHT_SYMTAB))
-        symbols_read(binary, binary->elf, SHT_DYNSYM);
-    if (binary->symbols) {
-        struct symbol *symbols = binary->symbols;
-        qsort(symbols, binary->symbol_count, sizeof *symbols, symbol_compare);
-        size_t kept = 1;
-        for (size_t i = 1; i < binary->symbol_count; i++)
-            if (symbols[i].start >= symbols[kept - 1].end)
-                symbols[kept++] = symbols[i];
-        binary->symbol_count = kept;
+    *count = 0;
+    struct symbol_table table;
+    if (!table_find(binary->elf, SHT_SYMTAB, &table) &&
+        !table_find(binary->debug, SHT_SYMTAB, &table) &&
+        !table_find(binary->elf, SHT_DYNSYM, &table))
+        return NULL;
+    struct symbol *symbols = NULL, symbol;
+    GElf_Sym entry;
+    for (int i = 0; gelf_getsym(table.entries, i, &entry); i++) {
+        if (!entry.st_name || entry.st_name >= table.names->d_size ||
+            !symbol_place(binary, &entry, &symbol))
+            continue;
+        symbol.name = (const char *)table.names->d_buf + entry.st_name;
+        if (wanted(&symbol, user) && ARRAY_APPEND(symbols, *count))
+            symbols[*count - 1] = symbol;
     }
-    *count = binary->symbol_count;
-    return binary->symbols;
+    if (!symbols)
+        return NULL;
+    qsort(symbols, *count, sizeof *symbols, symbol_compare);
+    size_t kept = 1;
+    for (size_t i = 1; i < *count; i++)
+        if (symbols[i].start >= symbols[kept - 1].end)
+            symbols[kept++] = symbols[i];
+    *count = kept;
+    return symbols;
 }
 
 static bool unit_find(struct binary *binary, Dwarf_Addr address)

@@ -24,8 +24,11 @@ int binary_machine(const struct binary *binary);
 /* The whole file. */
 const uint8_t *binary_bytes(const struct binary *binary, size_t *size);
 
-/* Its functions, in order and apart; none if it was stripped. */
-const struct symbol *binary_symbols(struct binary *binary, size_t *count);
+/* Those of its functions that `wanted` accepts, in order and apart; none if it was stripped. A
+ * large library has a million, too many to hold. The caller frees them. */
+typedef bool symbol_filter(const struct symbol *symbol, const void *user);
+struct symbol *binary_symbols(const struct binary *binary, symbol_filter *wanted, const void *user,
+                              size_t *count);
 
 /* The file name, owned by the binary, and line of an instruction; NULL where unknown. */
 const char *binary_line(struct binary *binary, uint32_t offset, int *line);

@@ -207,8 +207,10 @@ struct vectors mix_vectors(const struct instruction_mix *mix)
         usual = mix->float_s[i] > mix->float_s[usual] ? i : usual;
     }
     vectors.float_share = (float)(float_s / mix->all_s);
-    if (float_s > 0)
-        vectors.scalar_share = (float)(mix->float_s[0] / float_s);
+    /* The odd instruction in code that works on integers says nothing. */
+    if (vectors.float_share < 0.02)
+        return vectors;
+    vectors.scalar_share = (float)(mix->float_s[0] / float_s);
     if (mix->float_s[usual] > 0)
         vectors.vector_bits = (float)(32 << usual);
     return vectors;

@@ -46,7 +46,7 @@ static const struct example functions[] = {
     {"mpi_halo_exchange_", "own"}, {"main._omp_fn.0", "own"},
     {"omp_kernel", "own"},         {".omp_outlined.", "own"},
     {"__mem_pool_MOD_get", "own"}, {"__stress_MOD_use_sse", "own"},
-    {"pthread_worker", "own"},
+    {"pthread_worker", "own"},     {"_ZN4text10kmp_searchEPKc", "own"},
 };
 
 START_TEST(the_shipped_patterns_tell_runtimes_from_programs)
