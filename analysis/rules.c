@@ -1,7 +1,6 @@
 #include "analysis/rules.h"
 
 #include "common/array.h"
-#include "launch/paths.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -198,7 +197,8 @@ static int sections_read(struct rules *rules, const struct config *site, struct 
 static int rules_read(struct rules *rules, const char *path, const struct config *config,
                       struct error *error)
 {
-    if (catalog_read(&rules->catalog, error) < 0 || !(rules->shipped = config_read(path, error)) ||
+    rules->shipped = path ? config_read(path, error) : config_read_installed("rules.conf", error);
+    if (!rules->shipped || catalog_read(&rules->catalog, error) < 0 ||
         !(rules->database = database_edit(":memory:", error)))
         return -1;
     for (size_t i = 0; i < COUNT(results); i++)
@@ -210,7 +210,8 @@ static int rules_read(struct rules *rules, const char *path, const struct config
     for (size_t i = 0; i < rules->count; i++)
         if (rule_compile(rules, &rules->items[i], error) < 0)
             return -1;
-    return rules->verdict ? site_check(rules, error) : error_set(error, "%s: no [verdict]", path);
+    return rules->verdict ? site_check(rules, error)
+                          : error_set(error, "rules.conf has no [verdict]");
 }
 
 struct rules *rules_load(const char *path, const struct config *config, struct error *error)
@@ -226,7 +227,7 @@ struct rules *rules_load(const char *path, const struct config *config, struct e
 
 struct rules *rules_open(const struct config *config, struct error *error)
 {
-    return rules_load(path_installed(PROFIT_ETCDIR, "rules.conf").text, config, error);
+    return rules_load(NULL, config, error);
 }
 
 void rules_close(struct rules *rules)

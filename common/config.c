@@ -148,6 +148,11 @@ static int setting_check(const struct setting *setting, struct error *error)
     return 0;
 }
 
+struct config *config_read_installed(const char *name, struct error *error)
+{
+    return config_read(path_installed(PROFIT_ETCDIR, name).text, error);
+}
+
 struct config *config_open(const char *path, struct error *error)
 {
     struct path installed;

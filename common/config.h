@@ -23,6 +23,9 @@ struct config *config_open(const char *path, struct error *error);
 
 /* Reads any file of this syntax, and leaves checking its keys to the caller. */
 struct config *config_read(const char *path, struct error *error);
+
+/* The same for the installed file `name`, which lies beside profit.conf. */
+struct config *config_read_installed(const char *name, struct error *error);
 void config_close(struct config *config);
 
 /* All settings in the file's order, owned by `config`. Every getter takes a NULL `config` as an

@@ -62,11 +62,10 @@ SELECT
                     --: launch_s | Launching steps | s | The time from each srun's start until its tasks ran, added up.
     (SELECT avg(end_s - start_s) FROM step WHERE name <> 'batch'),
                     --: step_mean_s | Mean step length | s | How long a step ran, on average.
-    (SELECT total(t.cpu_s) / summary.cpu_s FROM steps t JOIN step s USING (name)
-     WHERE s.id IN (SELECT id FROM _step WHERE direct AND NOT mpi) AND s.id IN (
-        SELECT step_id FROM task WHERE step_id IN (SELECT id FROM _step WHERE direct AND NOT mpi)
-        GROUP BY step_id HAVING min(program) = max(program) AND count(program) > 1
-            AND min(program) NOT GLOB '(*'
+    (SELECT total(cpu_s) / summary.cpu_s FROM (
+        SELECT sum(cpu_user_s + cpu_system_s) AS cpu_s FROM task
+        WHERE step_id IN (SELECT id FROM _step WHERE direct AND NOT mpi) GROUP BY step_id
+        HAVING min(program) = max(program) AND count(program) > 1 AND min(program) NOT GLOB '(*'
             AND min(cpu_user_s) >= 0.5 * max(cpu_user_s)))
                     --: copies_share | Time in copies | share | CPU time in steps whose tasks all ran the same program, for about as long, without MPI.
 FROM _node_total;
