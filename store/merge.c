@@ -11,6 +11,8 @@
 
 EMBED(finish_sql, "store/merge/finish.sql");
 
+#define NODES_SHARE 0.45 /* of the time to the deadline; the rest is the caller's */
+
 void merger_complain(struct merger *merger, const struct node *node, const char *format, ...)
 {
     char text[sizeof merger->result->problem - 32];
@@ -18,6 +20,9 @@ void merger_complain(struct merger *merger, const struct node *node, const char 
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    /* Nodes that were left out make others look incomplete too. */
+    if (node && merger->survey.hurried)
+        return;
     WRITE(&merger->writer, "INSERT INTO note VALUES (?, 'parts', 'missing', ?)",
           NUMBER(node ? node->id : NAN), TEXT(text));
     merger->result->complete = false;
@@ -68,6 +73,28 @@ static void write_steps(struct merger *merger)
         else
             writer_lack_memory(&merger->writer);
     }
+}
+
+static void merge_nodes(struct merger *merger)
+{
+    struct survey *survey = &merger->survey;
+    int merged = 0;
+    survey->pace = pace_start(survey->job->deadline_s, NODES_SHARE, survey->node_count);
+    for (struct node *node = survey->nodes; node && !merger->writer.failed; node = node->hh.next) {
+        if (!node->id)
+            continue;
+        if (survey_has_time(survey, node))
+            merger_merge_node(merger, node);
+        else
+            merger_leave_out_node(merger, node);
+        merged += !node->left_out;
+    }
+    merger->result->hurried = survey->hurried;
+    if (!survey->hurried)
+        return;
+    merger->problem_count = 0;
+    merger_complain(merger, NULL, "only %d of %d nodes could be read in time", merged,
+                    survey->node_count);
 }
 
 /* Where no node can be blamed, the step is named. */
@@ -137,9 +164,7 @@ static int merge_all(struct merger *merger, struct error *error)
         return error_set(error, "out of memory");
     writer_prepare_series(writer);
     write_steps(merger);
-    for (struct node *node = merger->survey.nodes; node && !writer->failed; node = node->hh.next)
-        if (node->id)
-            merger_merge_node(merger, node);
+    merge_nodes(merger);
     complain_of_steps(merger);
     write_phases(merger);
     finish_job(merger);

@@ -59,7 +59,7 @@ static bool unpack_record(struct unpack *in, struct record *record)
 }
 
 /* Returns the size of the whole record at the start of `bytes`, or 0. */
-static size_t take_record(struct part_bytes bytes, struct record *record)
+static size_t take_record(struct part_bytes bytes, bool known_whole, struct record *record)
 {
     struct record_frame frame;
     if (bytes.size < sizeof frame)
@@ -67,7 +67,8 @@ static size_t take_record(struct part_bytes bytes, struct record *record)
     memcpy(&frame, bytes.data, sizeof frame);
     const unsigned char *body = bytes.data + sizeof frame;
     if (memcmp(frame.magic, RECORD_MAGIC, sizeof frame.magic) != 0 ||
-        frame.size > bytes.size - sizeof frame || crc32(0, body, frame.size) != frame.crc)
+        frame.size > bytes.size - sizeof frame ||
+        (!known_whole && crc32(0, body, frame.size) != frame.crc))
         return 0;
     struct unpack in = {.at = body, .end = body + frame.size};
     return unpack_record(&in, record) ? sizeof frame + frame.size : 0;
@@ -120,14 +121,14 @@ static int add_record(struct part *part, struct known_step **index, const struct
     return items ? 0 : -1;
 }
 
-int part_parse(struct part *part, struct part_bytes bytes, struct error *error)
+int part_parse(struct part *part, struct part_bytes bytes, bool known_whole, struct error *error)
 {
     *part = (struct part){0};
     struct known_step *index = NULL;
     int status = 0;
     while (bytes.size > 0 && status == 0) {
         struct record record;
-        size_t size = take_record(bytes, &record);
+        size_t size = take_record(bytes, known_whole, &record);
         if (size > 0) {
             status = add_record(part, &index, &record);
         } else {
@@ -157,12 +158,12 @@ void part_free(struct part *part)
     *part = (struct part){0};
 }
 
-static void visit_span(struct unpack *in, const struct part_step *step, struct piece *piece)
+static void visit_span(struct unpack *in, double start_s, struct piece *piece)
 {
     double from = (double)unpack_varint(in);
     double to = from + (double)unpack_varint(in);
-    piece->from_s = step->start_s + from * PART_TICK_S;
-    piece->to_s = step->start_s + to * PART_TICK_S;
+    piece->from_s = start_s + from * PART_TICK_S;
+    piece->to_s = start_s + to * PART_TICK_S;
 }
 
 static void visit_note(struct unpack *in, const struct part_visitor *visitor)
@@ -192,11 +193,11 @@ bool part_visit(const struct part_step *step, const struct part_visitor *visitor
     for (size_t i = 0; i < step->record_count; i++) {
         struct part_bytes items = step->items[i];
         struct unpack in = {.at = items.data, .end = items.data + items.size};
-        struct piece piece = {.device = "", .from_s = step->start_s, .to_s = step->start_s};
+        struct piece piece = {.device = ""};
         while (in.at < in.end) {
             uint64_t item = unpack_varint(&in);
             if (item == ITEM_SPAN) {
-                visit_span(&in, step, &piece);
+                visit_span(&in, step->start_s + visitor->shift_s, &piece);
             } else if (item == ITEM_DEVICE) {
                 piece.device = unpack_string(&in);
             } else if (item == ITEM_NOTE) {

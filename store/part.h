@@ -42,10 +42,13 @@ enum {
     ITEM_METRIC
 };
 
+/* Beyond this many nodes a job keeps less detail of each. */
+#define LARGE_JOB_NODES 64
+
 /* The most bins that the series of a job of this size get. */
 static inline int part_bins_most(double nodes)
 {
-    double bins = 100000 / (nodes > 1 ? nodes : 1);
+    double bins = 72000 / (nodes > 1 ? nodes : 1);
     return bins > 600 ? 600 : bins < 50 ? 50 : (int)bins;
 }
 
@@ -80,8 +83,9 @@ struct part {
     bool torn; /* some bytes belong to no whole record */
 };
 
-/* Fails only for lack of memory. The caller calls part_free() either way. */
-int part_parse(struct part *part, struct part_bytes bytes, struct error *error);
+/* Fails only for lack of memory. The caller calls part_free() either way. `known_whole`
+ * saves the checksums, for bytes that were parsed before and were not torn. */
+int part_parse(struct part *part, struct part_bytes bytes, bool known_whole, struct error *error);
 void part_free(struct part *part);
 
 /* A counter's amount, or a gauge's mean and peak. A gauge may have a peak alone. */
@@ -95,6 +99,7 @@ struct part_visitor {
     void (*piece)(const struct piece *piece, void *user);
     void (*note)(const char *source, const char *kind, const char *text, void *user);
     void *user;
+    double shift_s; /* is added to the times of pieces */
 };
 
 /* Returns false if some items made no sense. The rest have been visited. */

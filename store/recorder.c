@@ -14,7 +14,6 @@
 
 #define LAG_S_LEAST 2.0
 #define LAG_S_MOST 60.0
-#define LARGE_JOB_NODES 64
 #define BACKLOG_BYTES_MOST (512 << 10)
 #define NOTES_MOST 64
 

@@ -175,7 +175,9 @@ void publish(struct publication *publication)
 
     struct error error;
     struct merge_result merged = {0};
-    struct merge_job job = {.wait_s = publication->wait_s, .lost_step = publication->lost_step};
+    struct merge_job job = {.wait_s = publication->wait_s,
+                            .lost_step = publication->lost_step,
+                            .deadline_s = publication->deadline_s};
     mode_t mask = umask((mode_t)fmax(fact_number(facts, FACT_UMASK), 0));
     publication->parts_kept = true;
     if (facts_merge(facts, publication->spool, job, publication->draft, &merged, &error) != 0) {
@@ -190,7 +192,7 @@ void publish(struct publication *publication)
             problem_note(publication, &error);
         }
         publication->parts_kept = !report_deliver(&making, merged.complete) || !merged.complete;
-        publication->is_whole = merged.complete;
+        publication->is_whole = merged.complete || merged.hurried;
     }
     umask(mask);
     if (!publication->parts_kept)

@@ -20,7 +20,7 @@ struct publication {
     char files[PATH_MAX]; /* those written, as people read it; empty if none */
     struct error problem; /* the first thing that went wrong, or empty */
     bool parts_kept;      /* so `profit report` can try again */
-    bool is_whole;        /* no data is missing */
+    bool is_whole;        /* no data is missing from the parts, as far as was seen */
 };
 
 /* Each file appears whole or not at all. The spool is removed once nothing in it is needed. */

@@ -22,12 +22,6 @@ static size_t first_reaching(const struct cover *cover, double time_s)
 int cover_add(struct cover *cover, struct stretch added, void (*gained)(struct stretch, void *),
               void *user)
 {
-    /* Mostly a stretch goes on from the last one. */
-    if (cover->count > 0 && cover->stretches[cover->count - 1].to_s == added.from_s) {
-        cover->stretches[cover->count - 1].to_s = added.to_s;
-        gained(added, user);
-        return 0;
-    }
     size_t first = first_reaching(cover, added.from_s);
     size_t after = first;
     struct stretch joined = added;

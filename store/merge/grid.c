@@ -28,7 +28,7 @@ static const enum metric plain_metrics[] = {
 
 static int bin_at(const struct grid *grid, double time_s)
 {
-    double bin = time_s / grid->bin_s;
+    double bin = time_s * grid->bins_per_s;
     return bin >= grid->bins ? grid->bins - 1 : bin > 0 ? (int)bin : 0;
 }
 
@@ -55,8 +55,6 @@ static void line_free(struct line *line)
 
 static struct grid_device *find_device(struct grid *grid, const char *name)
 {
-    if (grid->device_count > 0 && grid->devices[grid->last_device].name == name)
-        return &grid->devices[grid->last_device];
     size_t index = 0;
     while (index < grid->device_count && strcmp(grid->devices[index].name, name) != 0)
         index++;
@@ -71,7 +69,7 @@ static struct grid_device *find_device(struct grid *grid, const char *name)
     return &grid->devices[index];
 }
 
-static struct line *find_line(struct grid *grid, const char *name, enum metric metric)
+static struct line *make_line(struct grid *grid, const char *name, enum metric metric)
 {
     struct grid_device *device = grid->failed ? NULL : find_device(grid, name);
     if (!device)
@@ -81,6 +79,13 @@ static struct line *find_line(struct grid *grid, const char *name, enum metric m
         grid->failed = !device->lines[metric] || !line_start(grid, device->lines[metric]);
     }
     return grid->failed ? NULL : device->lines[metric];
+}
+
+static inline struct line *find_line(struct grid *grid, const char *name, enum metric metric)
+{
+    const struct grid_device *last = grid->failed ? NULL : &grid->devices[grid->last_device];
+    return last && last->name == name && last->lines[metric] ? last->lines[metric]
+                                                             : make_line(grid, name, metric);
 }
 
 /* What lies outside the grid goes to its first or last bin, so nothing is lost. */
@@ -124,6 +129,7 @@ static void add_edge(struct grid *grid, struct line *line, double time_s, double
 
 void grid_start(struct grid *grid)
 {
+    grid->bins_per_s = 1 / grid->bin_s;
     line_start(grid, &grid->busy);
     find_device(grid, "");
 }
@@ -135,30 +141,41 @@ void grid_add_step(struct grid *grid, double from_s, double to_s)
         grid->failed = cover_add(&grid->busy.cover, (struct stretch){from_s, to_s}, deposit, &into);
 }
 
+static void add_value(struct grid *grid, struct line *line, const struct piece *piece, bool once)
+{
+    struct stretch when = {piece->from_s, piece->to_s};
+    double length_s = when.to_s - when.from_s;
+    bool counter = metrics[piece->metric].kind == KIND_COUNTER;
+    int bin = bin_at(grid, when.from_s);
+    /* Nearly every piece lies in one bin, and goes on from the one before. */
+    if (bin == bin_at(grid, when.to_s) && (!once || cover_extend(&line->cover, when))) {
+        line->values[bin] += counter ? piece->value : piece->value * length_s;
+        line->covered_s[bin] += length_s;
+        return;
+    }
+    struct deposit into = {grid, line, counter ? piece->value / length_s : piece->value};
+    if (once)
+        grid->failed = cover_add(&line->cover, when, deposit, &into);
+    else
+        deposit(when, &into);
+}
+
 void grid_add(struct grid *grid, const struct piece *piece)
 {
-    const struct metric_info *metric = &metrics[piece->metric];
-    struct stretch when = {piece->from_s, piece->to_s};
     struct line *line =
-        when.to_s > when.from_s ? find_line(grid, piece->device, piece->metric) : NULL;
+        piece->to_s > piece->from_s ? find_line(grid, piece->device, piece->metric) : NULL;
     if (!line)
         return;
+    const struct metric_info *metric = &metrics[piece->metric];
     bool once = metric->scope == SCOPE_ONCE || (metric->scope == SCOPE_MEMORY && grid->memory_once);
-    if (!isnan(piece->value)) {
-        struct deposit into = {grid, line, piece->value};
-        if (metric->kind == KIND_COUNTER)
-            into.rate /= when.to_s - when.from_s;
-        if (once)
-            grid->failed = cover_add(&line->cover, when, deposit, &into);
-        else
-            deposit(when, &into);
-    }
-    if (isnan(piece->peak) || !grid->has_peak[piece->metric])
+    if (!isnan(piece->value))
+        add_value(grid, line, piece, once);
+    if (!grid->has_peak[piece->metric] || isnan(piece->peak))
         return;
-    raise_peaks(grid, line, when, piece->peak);
+    raise_peaks(grid, line, (struct stretch){piece->from_s, piece->to_s}, piece->peak);
     if (!once) {
-        add_edge(grid, line, when.from_s, piece->peak);
-        add_edge(grid, line, when.to_s, -piece->peak);
+        add_edge(grid, line, piece->from_s, piece->peak);
+        add_edge(grid, line, piece->to_s, -piece->peak);
     }
 }
 

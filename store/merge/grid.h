@@ -27,6 +27,7 @@ struct grid {
     bool memory_once;     /* the metrics of scope MEMORY are the whole job's */
     const bool *has_peak; /* by metric */
 
+    double bins_per_s;
     struct grid_device *devices; /* the node itself is first */
     size_t device_count, last_device;
     struct line busy; /* when a step ran, or may have */

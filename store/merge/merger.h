@@ -23,3 +23,4 @@ void merger_complain(struct merger *merger, const struct node *node, const char 
     __attribute__((format(printf, 3, 4)));
 
 void merger_merge_node(struct merger *merger, struct node *node);
+void merger_leave_out_node(struct merger *merger, struct node *node);

@@ -3,6 +3,7 @@
 #include "store/merge/merger.h"
 
 #define NOTES_MOST 256
+#define IDLE_THREAD_SHARE 0.001 /* of its step's time */
 
 struct note {
     const char *source, *kind, *text;
@@ -38,10 +39,7 @@ static void take_piece(const struct piece *piece, void *user)
         *total = isnan(*total) ? piece->value : *total + piece->value;
     if (metric->series == SERIES_STEP_ONLY)
         return;
-    struct piece placed = *piece;
-    placed.from_s += merge->node->shift_s;
-    placed.to_s += merge->node->shift_s;
-    grid_add(&merge->grid, &placed);
+    grid_add(&merge->grid, piece);
 }
 
 static void take_note(const char *source, const char *kind, const char *text, void *user)
@@ -125,8 +123,11 @@ static void merge_step(struct node_merge *merge, const struct part_step *found)
         merge->totals[metric] = NAN;
     grid_add_step(&merge->grid, found->start_s + node->shift_s,
                   found->closed ? found->end_s + node->shift_s : merger->survey.span_s);
-    bool sound = part_visit(found, &(struct part_visitor){take_piece, take_note, merge});
+    bool sound =
+        part_visit(found, &(struct part_visitor){take_piece, take_note, merge, node->shift_s});
     write_totals(merge, found, step->id);
+    if (merger->survey.node_count > LARGE_JOB_NODES)
+        merger->writer.thread_cpu_s_least = IDLE_THREAD_SHARE * (found->end_s - found->start_s);
     sound &= writer_snapshot(&merger->writer, found->snapshot, node->id, step->id, node->shift_s);
     if (!sound || found->damaged || !(found->closed || merger->running))
         add_fault(merge, found->name);
@@ -236,6 +237,25 @@ static void write_series(struct node_merge *merge)
         merger->suspended_s[bin] = fmax(merger->suspended_s[bin], suspended->values[bin]);
 }
 
+static void write_node(struct node_merge *merge, const char *status)
+{
+    const struct node *node = merge->node;
+    WRITE(&merge->merger->writer,
+          "INSERT INTO node (id, name, status, cpus, gpus, memory_limit_bytes, cpu_method,"
+          " memory_method) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+          NUMBER(node->id), TEXT(node->name), TEXT(status), NUMBER(merge->facts.cpus),
+          NUMBER(node->given.gpus < 0 ? NAN : node->given.gpus),
+          NUMBER(merge->facts.memory_limit_bytes), TEXT(merge->facts.cpu_method),
+          TEXT(merge->facts.memory_method));
+}
+
+void merger_leave_out_node(struct merger *merger, struct node *node)
+{
+    struct node_merge merge = {.merger = merger, .node = node};
+    gather_facts(&merge, &(struct part){0});
+    write_node(&merge, "missing");
+}
+
 void merger_merge_node(struct merger *merger, struct node *node)
 {
     struct writer *writer = &merger->writer;
@@ -254,14 +274,7 @@ void merger_merge_node(struct merger *merger, struct node *node)
     if (node->read_errno || (node->torn && node->visit_count == 0))
         grid_add_step(&merge.grid, 0, merger->survey.span_s);
     write_series(&merge);
-    const char *status = judge_node(&merge);
-    WRITE(writer,
-          "INSERT INTO node (id, name, status, cpus, gpus, memory_limit_bytes, cpu_method,"
-          " memory_method) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-          NUMBER(node->id), TEXT(node->name), TEXT(status), NUMBER(merge.facts.cpus),
-          NUMBER(node->given.gpus < 0 ? NAN : node->given.gpus),
-          NUMBER(merge.facts.memory_limit_bytes), TEXT(merge.facts.cpu_method),
-          TEXT(merge.facts.memory_method));
+    write_node(&merge, judge_node(&merge));
     grid_free(&merge.grid);
     part_free(&part);
 }

@@ -15,6 +15,7 @@ struct writer_shape {
     char *table, *columns;
     struct query *query; /* NULL if the schema has no such shape */
     uint64_t times;      /* a bit for each column that is on the node's clock */
+    int pid, tid, cpu_s; /* the places of these columns in a row of the table thread, or -1 */
 };
 
 struct names {
@@ -78,6 +79,14 @@ static void print_insert(FILE *sql, const char *table, const struct names *names
                 names->name[i], i + 3);
 }
 
+static int find_name(const struct names *names, const char *name)
+{
+    int place = (int)names->count - 1;
+    while (place >= 0 && strcmp(names->name[place], name) != 0)
+        place--;
+    return place;
+}
+
 static void prepare_shape(struct writer *writer, const struct row *row, struct writer_shape *shape)
 {
     const char *key = NULL;
@@ -93,6 +102,9 @@ static void prepare_shape(struct writer *writer, const struct row *row, struct w
     for (size_t i = 0; i < names.count; i++)
         if (strcmp(names.name[i], "start_s") == 0 || strcmp(names.name[i], "end_s") == 0)
             shape->times |= UINT64_C(1) << i;
+    shape->pid = find_name(&names, "pid");
+    shape->tid = find_name(&names, "tid");
+    shape->cpu_s = strcmp(row->table, "thread") == 0 ? find_name(&names, "cpu_s") : -1;
     char text[ROWS_COLUMNS_MAX * 4 * NAME_SIZE];
     FILE *sql = fmemopen(text, sizeof text, "w");
     if (!sql) {
@@ -133,6 +145,15 @@ static struct writer_shape *find_shape(struct insertion *insertion, const struct
     return &writer->shapes[index];
 }
 
+/* MPI libraries give each rank threads that only sleep. */
+static bool is_idle_thread(const struct writer *writer, const struct writer_shape *shape,
+                           const struct row *row)
+{
+    return shape->cpu_s >= 0 && shape->pid >= 0 && shape->tid >= 0 &&
+           row->values[shape->cpu_s].number < writer->thread_cpu_s_least &&
+           row->values[shape->pid].number != row->values[shape->tid].number;
+}
+
 static int insert_row(const struct row *row, void *user)
 {
     struct insertion *insertion = user;
@@ -143,6 +164,8 @@ static int insert_row(const struct row *row, void *user)
         insertion->sound = false;
         return writer->failed;
     }
+    if (is_idle_thread(writer, shape, row))
+        return 0;
     query_bind_number(shape->query, 1, insertion->node_id);
     query_bind_number(shape->query, 2, insertion->step_id);
     for (size_t i = 0; i < row->count; i++) {

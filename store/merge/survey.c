@@ -9,10 +9,10 @@
 #include <math.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #define LAUNCHES_SUFFIX ".launches"
+#define SURVEY_SHARE 0.15 /* of the time to the deadline */
 #define FILE_BYTES_MOST ((off_t)2 << 30)
 
 static struct node *add_host(struct survey *survey, const char *name)
@@ -106,7 +106,7 @@ static int parse_part(struct survey *survey, struct node *node, int fd, struct p
 {
     node->read_errno = fd < 0 ? errno : read_file(survey, fd, node->part_size);
     struct part_bytes bytes = {survey->buffer.data, fd < 0 ? 0 : survey->buffer.size};
-    int status = part_parse(part, bytes, error);
+    int status = part_parse(part, bytes, node->visit_count > 0 && !node->torn, error);
     node->torn = part->torn;
     return status;
 }
@@ -139,11 +139,20 @@ static int add_visit(struct survey *survey, struct node *node, const struct part
     return 0;
 }
 
+bool survey_has_time(struct survey *survey, struct node *node)
+{
+    node->left_out |= !pace_allows(&survey->pace) && node != survey->host;
+    survey->hurried |= node->left_out;
+    return !node->left_out;
+}
+
 static int survey_part(struct survey *survey, const char *name, struct error *error)
 {
     struct node *node = add_node(survey, name);
     if (!node)
         return error_set(error, "out of memory");
+    if (!survey_has_time(survey, node))
+        return 0;
     off_t size = 0;
     int fd = open_file(survey, name, PART_SUFFIX, &size);
     if (fd >= 0 && size == node->part_size && !node->torn && !node->read_errno) {
@@ -263,17 +272,10 @@ static int add_given(struct survey *survey, bool batch)
     return 0;
 }
 
-static double seconds_since(const struct timespec *start)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)(now.tv_sec - start->tv_sec) + (double)(now.tv_nsec - start->tv_nsec) * 1e-9;
-}
-
 int survey_take(struct survey *survey, bool batch, struct error *error)
 {
-    struct timespec start;
-    clock_gettime(CLOCK_MONOTONIC, &start);
+    double until_s = pace_now_s() + survey->job->wait_s;
+    survey->pace = pace_start(survey->job->deadline_s, SURVEY_SHARE, (int)survey->job->node_count);
     survey->interval_s = NAN;
     if (add_given(survey, batch) < 0)
         return error_set(error, "out of memory");
@@ -282,8 +284,9 @@ int survey_take(struct survey *survey, bool batch, struct error *error)
     for (useconds_t pause = 5000;; pause += pause < 200000 ? pause / 2 : 0) {
         if (survey_files(survey, PART_SUFFIX, survey_part, error) < 0)
             return -1;
-        if (all_closed(survey) || !(seconds_since(&start) < survey->job->wait_s))
+        if (survey->hurried || all_closed(survey) || !(pace_now_s() < until_s))
             return 0;
+        survey->pace.allowed_s = INFINITY; /* only parts that have grown are read again */
         usleep(pause);
     }
 }

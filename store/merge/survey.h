@@ -3,6 +3,7 @@
 #pragma once
 
 #include "store/merge.h"
+#include "store/merge/pace.h"
 #include "store/part.h"
 
 #include <sys/types.h>
@@ -16,6 +17,7 @@ struct node {
     struct merge_node given;
     off_t part_size; /* how much of its part was surveyed */
     bool torn;
+    bool left_out; /* for lack of time */
     int read_errno;
     struct visit *visits;
     size_t visit_count;
@@ -54,6 +56,8 @@ struct survey {
     struct step *steps;
     struct node *host;
     int node_count;
+    struct pace pace;
+    bool hurried;       /* some node is left out */
     double interval_s;  /* the shortest of any step, or NAN */
     struct rows buffer; /* the file that was read last */
     /* Set by survey_place() */
@@ -67,6 +71,9 @@ void survey_free(struct survey *survey);
 
 /* Puts all clocks on the job's time, and numbers and sorts the steps by their start. */
 void survey_place(struct survey *survey);
+
+/* Returns whether there is time for the node at the survey's pace. There always is for the host. */
+bool survey_has_time(struct survey *survey, struct node *node);
 
 struct step *survey_step(const struct survey *survey, const char *name);
 

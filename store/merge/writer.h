@@ -18,6 +18,7 @@ struct writer {
     /* snapshots.c */
     struct writer_shape *shapes;
     size_t shape_count;
+    double thread_cpu_s_least; /* threads that used less are left out, but for a process's first */
     /* series.c */
     struct query *series[SERIES_COUNT];
     bool has_peak[METRIC_COUNT], whole[METRIC_COUNT];

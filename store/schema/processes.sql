@@ -34,6 +34,7 @@ CREATE TABLE program (
 );
 
 -- The busiest threads: up to four for each of the job's CPUs on the node, and at least 32.
+-- A job of over 64 nodes leaves out those that hardly ran, unless first in their process.
 CREATE TABLE thread (
     step_id INTEGER NOT NULL REFERENCES step,
     node_id INTEGER NOT NULL REFERENCES node,

@@ -41,10 +41,17 @@ job_hold() {
     { echo '#!/bin/sh' && cat "$1" && echo 'exec "$@"'; } | install /dev/stdin "$cluster/bin/$1"
 }
 
-# The controller's count of requests about jobs.
+requests_so_far() {
+    inside sdiag | awk '/^.REQUEST_/ { sub(/.*count:/, ""); sum += $1 } END { print sum }'
+}
+
+# job_requests [SBATCH OPTION]: how many the controller gets for a job of three steps.
 job_requests() {
-    inside sdiag | awk '/REQUEST_JOB_INFO|REQUEST_JOB_STEP_INFO|REQUEST_NODE_INFO/ {
-        sub(/.*count:/, ""); sum += $1 } END { print sum + 0 }'
+    local before job
+    before=$(requests_so_far)
+    job=$(inside sbatch --parsable -o /dev/null "$@" --wrap 'srun true; srun true; srun true')
+    wait_until 120 grep -q "_job_complete: JobId=$job done" "$cluster/log/slurmctld.log"
+    echo $(($(requests_so_far) - before))
 }
 
 bench_launch() {
@@ -68,11 +75,9 @@ bench_launch() {
 bench_steps() {
     local first last files requests quarter=$((STEPS / 4))
     cluster_start --nodes 1
-    requests=$(job_requests)
     inside sbatch -Q -o /dev/null --profit-report --wrap "paired $((STEPS / 2)) \
         'seconds srun true' 'seconds srun true' >timings; find ~/.cache/profit -type f | wc -l >files"
     wait_until 3600 compgen -G 'profit-*.pdf' >/dev/null
-    requests=$(($(job_requests) - requests))
     first=$(tr ' ' '\n' <timings | sed -n "1,${quarter}p" | median)
     last=$(tr ' ' '\n' <timings | tail -n "$quarter" | median)
     files=$(<files)
@@ -81,7 +86,8 @@ bench_steps() {
     row "Files in that job's spool folder" "$files" \
         "$(sqlite3 profit-*.sqlite "SELECT count(*) FROM step_node WHERE status = 'closed'") steps recorded" \
         '' 'not growing with steps' "$files < 10"
-    row "That job's questions to slurmctld" "$requests" '' '' 1 "$requests <= 1"
+    requests=$(($(job_requests --profit-report) - $(job_requests)))
+    row 'Extra requests to slurmctld for a job' "$requests" '' '' 1 "$requests <= 1"
     cluster_stop
 }
 

@@ -37,7 +37,12 @@ bench_huge() {
     ending huge 1 --nodes 10000
     row 'End of a day on 10,000 nodes' "$seconds s, $mib MiB; SQLite $(($(kib huge.sqlite) / 1024)) MiB" \
         "$large_s s for 1,000" "$seconds / $large_s" 'ten times' "$seconds <= 10 * $large_s"
-    rm -r huge.*
+    cp -al huge.parts spool
+    read -r seconds _ < <(timed simulate --deadline 9 spool hurried)
+    row 'The same with a deadline of 9 s' "$seconds s, with $(sqlite3 hurried.sqlite \
+        "SELECT count(*) FROM node WHERE status = 'measured'") nodes read" '' '' 'a summary in time' \
+        "$seconds <= 9 && $(kib hurried.txt) > 0"
+    rm -rf huge.* hurried.* spool
 }
 
 # Copies of ten jobs, each with an id of its own.

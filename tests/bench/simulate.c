@@ -2,6 +2,7 @@
  * from simulated nodes on simulated clocks, and merges it. */
 #include "cli/job/publish.h"
 #include "common/array.h"
+#include "launch/clock.h"
 #include "tests/bench/machine.h"
 
 #include <err.h>
@@ -20,13 +21,14 @@
 
 static const char usage[] =
     "usage: simulate [--nodes 1] [--seconds 86400] [--steps 1] [--cpus 128] [--tasks CPUS]\n"
-    "                [--gpus 0] [--use 0.99] [--id 1000] SPOOL [FILE.sqlite | BASE]\n"
+    "                [--gpus 0] [--use 0.99] [--id 1000] [--deadline S]\n"
+    "                SPOOL [FILE.sqlite | BASE]\n"
     "Records a batch job whose steps follow each other on all nodes into the new folder SPOOL.\n"
     "Past 1,000 nodes, parts are links to earlier ones. Then, or if SPOOL exists, merges it into\n"
     "FILE.sqlite; or ends the job as the plugin would, with BASE.sqlite, .txt and .pdf.";
 
 struct plan {
-    double nodes, seconds, steps, cpus, tasks, gpus, use, id;
+    double nodes, seconds, steps, cpus, tasks, gpus, use, id, deadline;
     const char *spool;
 };
 
@@ -170,8 +172,9 @@ static void save_facts(const struct plan *plan)
     facts_free(&facts);
 }
 
-static void finish_job(const char *spool, const char *target)
+static void finish_job(const struct plan *plan, const char *target)
 {
+    const char *spool = plan->spool;
     struct facts facts = {0};
     struct publication publication = {.spool = spool, .facts = &facts, .summary = stdout};
     if (facts_load(&facts, spool, &error) < 0)
@@ -185,24 +188,28 @@ static void finish_job(const char *spool, const char *target)
             err(EXIT_FAILURE, "cannot write %s", target);
     } else {
         fact_set(&facts, FACT_BASE, target);
+        publication.deadline_s = plan->deadline > 0 ? clock_steady_s() + plan->deadline : 0;
         publish(&publication);
+        publication_tell(&publication, stdout);
         unlink(publication.draft);
     }
-    if (publication.problem.text[0])
+    if (publication.problem.text[0] && !(plan->deadline > 0 && publication.files[0]))
         errx(EXIT_FAILURE, "%s", publication.problem.text);
     facts_free(&facts);
 }
 
 int main(int argc, char **argv)
 {
-    struct plan plan = {1, 86400, 1, 128, NAN, 0, 0.99, 1000, NULL};
+    struct plan plan = {1, 86400, 1, 128, NAN, 0, 0.99, 1000, 0, NULL};
     static const struct option options[] = {
-        {"nodes", 1, NULL, 0}, {"seconds", 1, NULL, 1}, {"steps", 1, NULL, 2},
-        {"cpus", 1, NULL, 3},  {"tasks", 1, NULL, 4},   {"gpus", 1, NULL, 5},
-        {"use", 1, NULL, 6},   {"id", 1, NULL, 7},      {0},
+        {"nodes", 1, NULL, 0},    {"seconds", 1, NULL, 1},
+        {"steps", 1, NULL, 2},    {"cpus", 1, NULL, 3},
+        {"tasks", 1, NULL, 4},    {"gpus", 1, NULL, 5},
+        {"use", 1, NULL, 6},      {"id", 1, NULL, 7},
+        {"deadline", 1, NULL, 8}, {0},
     };
-    double *values[] = {&plan.nodes, &plan.seconds, &plan.steps, &plan.cpus,
-                        &plan.tasks, &plan.gpus,    &plan.use,   &plan.id};
+    double *values[] = {&plan.nodes, &plan.seconds, &plan.steps, &plan.cpus,    &plan.tasks,
+                        &plan.gpus,  &plan.use,     &plan.id,    &plan.deadline};
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) >= 0;) {
         if (option == '?')
             errx(2, "%s", usage);
@@ -219,6 +226,6 @@ int main(int argc, char **argv)
         save_facts(&plan);
     }
     if (argv[optind + 1])
-        finish_job(plan.spool, argv[optind + 1]);
+        finish_job(&plan, argv[optind + 1]);
     return 0;
 }

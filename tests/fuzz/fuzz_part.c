@@ -15,7 +15,7 @@ static size_t count_steps(const uint8_t *data, size_t size)
 {
     struct part part;
     struct error error;
-    if (part_parse(&part, (struct part_bytes){data, size}, &error) < 0)
+    if (part_parse(&part, (struct part_bytes){data, size}, false, &error) < 0)
         abort();
     size_t count = part.step_count;
     part_free(&part);

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -244,6 +245,29 @@ START_TEST(only_last_snapshots_count_and_steps_share_the_rows_of_their_node)
     assert_number("SELECT count(*) FROM note", 1);
 }
 
+START_TEST(only_a_large_job_leaves_out_threads_that_hardly_ran)
+{
+    static const double threads[][3] = {{1, 1, 0}, {1, 2, 0.01}, {1, 3, 50}};
+    spool_open(&spool, "spool", 1, 100);
+    struct recorder *recorder = begin("n1", "0", T);
+    struct rows rows = {0};
+    rows_begin(&rows, "thread", "pid,tid,cpu_s");
+    for (int i = 0; i < 9; i++)
+        rows_number(&rows, threads[i / 3][i % 3]);
+    recorder_snapshot(recorder, T + 100, &rows);
+    rows_free(&rows);
+    spool_end(recorder, T + 100);
+    spool_merge(&spool);
+    assert_text("SELECT group_concat(tid) FROM thread", "1,2,3");
+    for (int i = 2; i <= 65; i++) {
+        char name[8];
+        snprintf(name, sizeof name, "n%d", i);
+        spool_end(begin(name, "0", T), T + 100);
+    }
+    spool_merge(&spool);
+    assert_text("SELECT group_concat(tid) FROM thread", "1,3");
+}
+
 static const char *const foreign[][2] = {
     {"job", "id,state"},           {"node", "name,status"},
     {"task", "task,node_id"},      {"task", "task,program) SELECT 1; --"},
@@ -259,6 +283,30 @@ START_TEST(snapshot_rows_that_are_not_a_steps_own_are_left_out)
     spool_merge(&spool);
     assert_text("SELECT id || complete || (SELECT count(*) FROM task) FROM job", "700");
     assert_number("SELECT count(*) FROM thread", 1);
+}
+
+START_TEST(past_the_deadline_a_large_job_keeps_its_host_and_says_so_once)
+{
+    char names[40][8];
+    struct merge_node nodes[40];
+    spool_open(&spool, "spool", 0, 2);
+    spool_launch(&spool, "n1", "0", T, 40);
+    for (int i = 0; i < 40; i++) {
+        snprintf(names[i], sizeof names[i], "n%d", 40 - i);
+        nodes[i] = (struct merge_node){names[i], 2, 0, NAN};
+        spool_run(&spool, spool_step(names[i], "0", T), 2, 1, 1);
+    }
+    spool.job.nodes = nodes;
+    spool.job.node_count = 40;
+    spool.job.deadline_s = 1e9;
+    spool_merge(&spool);
+    ck_assert(spool.result.complete && !spool.result.hurried);
+    spool.job.deadline_s = 1e-9;
+    spool_merge(&spool);
+    ck_assert(!spool.result.complete && spool.result.hurried);
+    assert_text("SELECT group_concat(text) FROM note", "only 1 of 40 nodes could be read in time");
+    assert_text("SELECT group_concat(name) FROM node WHERE status <> 'missing'", "n1");
+    assert_number("SELECT sum(cpus) FROM node", 80);
 }
 
 START_TEST(marks_become_phases)
@@ -297,6 +345,8 @@ void unit_add(TCase *tests)
     tcase_add_test(tests, a_kill_for_memory_in_the_deciding_step_sets_the_state);
     tcase_add_test(tests, only_last_snapshots_count_and_steps_share_the_rows_of_their_node);
     tcase_add_loop_test(tests, snapshot_rows_that_are_not_a_steps_own_are_left_out, 0, 6);
+    tcase_add_test(tests, past_the_deadline_a_large_job_keeps_its_host_and_says_so_once);
+    tcase_add_test(tests, only_a_large_job_leaves_out_threads_that_hardly_ran);
     tcase_add_test(tests, marks_become_phases);
     tcase_add_test(tests, an_empty_spool_of_unknown_times_still_makes_a_file);
 }
