@@ -32,34 +32,35 @@ total() {
     sql "SELECT ifnull(sum($2), 'null') FROM $1 JOIN device ON id = device_id WHERE $3"
 }
 
-@test "NFS bytes are right for each mount, and count once" {
-    run_job <<<'dd if=/dev/zero of=/mnt/v3/file bs=1M count=24 conv=fsync
-        srun dd if=/mnt/again/file of=/dev/null bs=1M count=16 iflag=direct'
-    assert_near "$(total fs_sample write_bytes "label = 'old'")" "24 * $MIB" 2
-    assert_near "$(total fs_sample read_bytes "label = 'work'")" "16 * $MIB" 2
-    assert_near "$(total fs_sample 'read_bytes + write_bytes' "type = 'nfs'")" "40 * $MIB" 2
-    assert_between "$(total fs_sample metadata_ops "label = 'old'")" 1 100
-}
-
-@test "an NFS file system that is mounted during the job counts from zero" {
-    submit <<<'workload touch started await go; dd if=/dev/zero of=late/other bs=1M count=8 conv=fsync'
+@test "NFS bytes are right for each mount, even one made during the job, and count once" {
+    submit <<'END'
+dd if=/dev/zero of=/mnt/v3/file bs=1M count=12 conv=fsync
+dd if=/mnt/again/file of=/dev/null bs=1M count=8 iflag=direct
+workload touch started await go
+dd if=/dev/zero of=late/other bs=1M count=4 conv=fsync
+END
     eventually test -e started
     mkdir late
     as_root mount -t nfs -o vers=3,nolock,nosharecache "$(findmnt -no SOURCE /mnt/v3)" late
     touch go
     finish_job COMPLETED
-    assert_near "$(total fs_sample write_bytes "name LIKE '%/late'")" "8 * $MIB" 2
+    assert_near "$(total fs_sample write_bytes "label = 'old'")" "12 * $MIB" 2
+    assert_near "$(total fs_sample read_bytes "label = 'work'")" "8 * $MIB" 2
+    assert_near "$(total fs_sample write_bytes "name LIKE '%/late'")" "4 * $MIB" 2
+    assert_near "$(total fs_sample 'read_bytes + write_bytes' "type = 'nfs'")" "24 * $MIB" 2
+    assert_between "$(total fs_sample metadata_ops "label = 'old'")" 1 100
 }
 
 @test "RDMA bytes are right" {
-    # Both ends are on this port, and each sends 16 MiB. Headers add about 1%.
+    # Both ends are on this port, and each sends 8 MiB. Headers add about 1%. An unreliable
+    # connection sends nothing twice, however slow the emulator.
     run_job <<'END'
-pingpong() { ibv_rc_pingpong -d rxe0 -g 1 -m 4096 -s 262144 -n 64 -e "$@"; }
+pingpong() { ibv_uc_pingpong -d rxe0 -g 1 -m 4096 -s 262144 -n 32 -e "$@"; }
 pingpong &
 until [[ $(ss -Hltn 'sport = 18515') ]]; do sleep 0.1; done
 pingpong 127.0.0.1 && wait $!
 END
-    assert_near "$(total net_sample tx_bytes "type = 'roce'")" "32 * $MIB" 2
-    assert_near "$(total net_sample rx_bytes "type = 'roce'")" "32 * $MIB" 2
-    assert_near "$(total net_sample tx_packets "type = 'roce'")" "32 * 256" 10
+    assert_near "$(total net_sample tx_bytes "type = 'roce'")" "16 * $MIB" 2
+    assert_near "$(total net_sample rx_bytes "type = 'roce'")" "16 * $MIB" 2
+    assert_near "$(total net_sample tx_packets "type = 'roce'")" "16 * 256" 2
 }
