@@ -14,6 +14,7 @@
 /* What a metric's reading grows with. */
 enum drive {
     PER_NODE,
+    PER_USE,
     PER_TASK,
     PER_BUSY_CORE,
     PER_WRITER, /* tasks, while they write a checkpoint */
@@ -84,7 +85,7 @@ static const struct signal node_signals[] = {
 };
 
 static const struct signal gpu_signals[] = {
-    {METRIC_GPU_USE, NULL, PER_NODE, 0.85},
+    {METRIC_GPU_USE, NULL, PER_USE, 0.85},
     {METRIC_GPU_MEMORY, NULL, PER_NODE, 30000 * MIB},
     {METRIC_GPU_MEMORY_ACCESS, NULL, PER_NODE, 0.4},
     {METRIC_GPU_POWER, NULL, PER_NODE, 450},
@@ -130,8 +131,11 @@ void machine_sample(struct machine *machine, struct machine_step *step, struct r
     double phase_s = fmod(from_s - machine->job_start_s, CHECKPOINT_EVERY_S);
     bool writing = phase_s >= CHECKPOINT_EVERY_S - CHECKPOINT_S;
     double cores = machine->cpus * machine->use * (writing ? 0.2 : 1);
-    struct reading reading = {
-        machine, recorder, from_s, to_s, {1, machine->cpus, cores, writing ? machine->cpus : 0}};
+    struct reading reading = {machine,
+                              recorder,
+                              from_s,
+                              to_s,
+                              {1, machine->use, machine->cpus, cores, writing ? machine->cpus : 0}};
     add_signals(&reading, job_signals, COUNT(job_signals), NULL);
     if (step->reads_node)
         add_signals(&reading, node_signals, COUNT(node_signals), NULL);

@@ -71,6 +71,7 @@ static void record_step(const struct plan *plan, struct machine *machine, struct
     struct recorder *recorder = recorder_open(plan->spool, &start);
     if (!recorder)
         err(EXIT_FAILURE, "cannot record");
+    recorder_note(recorder, "counters", "absent", "a simulated node has no hardware counters");
     for (double now_s = step.start_s; now_s < end_s;) {
         double from_s = now_s;
         now_s = fmin(now_s + floor(fmin(recorder_row_s(recorder, now_s), 60)), end_s);
@@ -189,7 +190,10 @@ static void finish_job(const struct plan *plan, const char *target)
     } else {
         fact_set(&facts, FACT_BASE, target);
         publication.deadline_s = plan->deadline > 0 ? clock_steady_s() + plan->deadline : 0;
+        struct config *config = config_open(NULL, &publication.problem);
+        publication.config = config;
         publish(&publication);
+        config_close(config);
         publication_tell(&publication, stdout);
         unlink(publication.draft);
     }
