@@ -17,8 +17,9 @@ static const double BUSY_LEAST_S = 0.02;
 struct thread {
     pid_t tid;
     bool seen;
-    bool slept;             /* for nearly all of the last span */
-    bool blocks_on_storage; /* the last time that it was seen not running */
+    bool slept; /* for nearly all of the last span */
+    bool blocks_on_storage;
+    bool sleeps; /* on something else, the last time that it was seen not running */
     struct proc_schedstat before;
     struct placement *placement;
     UT_hash_handle hh;
@@ -132,10 +133,12 @@ static void thread_visit(struct threads *threads, struct process *process, pid_t
         now = (struct proc_schedstat){usage_cpu_s(&stat.own), NAN, NAN};
     if (now.run_s < thread->before.run_s)
         thread->before = (struct proc_schedstat){0};
-    if (is_alone || has_run)
-        thread->blocks_on_storage =
-            stat.state == 'R' ? thread->blocks_on_storage && process->uses_storage
-                              : stat.state == 'D' && waits_for_storage(threads, process, tid);
+    if ((is_alone || has_run) && stat.state == 'R') {
+        thread->blocks_on_storage = !is_new && !thread->sleeps && process->uses_storage;
+    } else if (is_alone || has_run) {
+        thread->blocks_on_storage = stat.state == 'D' && waits_for_storage(threads, process, tid);
+        thread->sleeps = !thread->blocks_on_storage;
+    }
 
     double wait_s = fmax(now.wait_s - thread->before.wait_s, 0);
     double runnable_s = now.run_s - thread->before.run_s + wait_s;
