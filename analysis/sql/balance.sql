@@ -71,8 +71,8 @@ SELECT s.team, t.task, t.node_id, t.cpu_user_s + t.cpu_system_s, t.cpu_user_s + 
 FROM task t CROSS JOIN _step s ON s.id = t.step_id
 WHERE s.direct AND NOT s.mpi AND t.cpu_user_s IS NOT NULL;
 
--- `width` is the number of cores that a member keeps busy. A thread with under a twentieth of its
--- process's busiest is a helper, and no member.
+-- `width` is the number of cores that a member keeps busy. A thread with under 15% of the CPU time
+-- of its process's busiest is a helper, and no member; so are all that serve a GPU.
 --- work _team
 SELECT 'ranks' AS kind, team, members, sum_s, min_s, max_s, worst, node_id, wall_s,
     max(1, round(cpu_s / wall_s + 0.3)) AS width
@@ -94,9 +94,11 @@ UNION ALL
 SELECT 'threads', p.team, count(*), sum(t.useful_s), min(t.useful_s), max(t.useful_s), p.pid,
     p.node_id, p.thread_s, 1
 FROM _thread t CROSS JOIN (
-    SELECT * FROM _process WHERE threads > 1 AND pid > 0 AND cpu_s > 1.05 * thread_s LIMIT -1) p
+    SELECT * FROM _process
+    WHERE threads > 1 AND pid > 0 AND thread_s >= 0.5 AND cpu_s > 1.15 * thread_s LIMIT -1) p
     USING (step_id, node_id, pid)
-WHERE t.cpu_s >= 0.05 * p.thread_s AND EXISTS (SELECT 1 FROM _process WHERE threads > 1)
+WHERE t.cpu_s >= 0.15 * p.thread_s AND NOT gpu.at_work
+    AND EXISTS (SELECT 1 FROM _process WHERE threads > 1)
 GROUP BY p.step_id, p.node_id, p.pid
 HAVING count(*) BETWEEN 2 AND (SELECT cpus FROM node WHERE id = p.node_id);
 
@@ -288,7 +290,7 @@ LEFT JOIN (
     SELECT phase, avg(useful_s) AS mean_s, min(useful_s) AS min_s, max(useful_s) AS max_s,
         count(*) * max(useful_s) - sum(useful_s) AS gap_s, max(cpu_s) AS busiest_s
     FROM (SELECT *, max(cpu_s) OVER (PARTITION BY phase) AS top_s FROM _phase_member)
-    WHERE rank IS NOT NULL OR cpu_s >= 0.05 * top_s
+    WHERE rank IS NOT NULL OR cpu_s >= 0.15 * top_s
     GROUP BY phase HAVING count(*) > 1) e ON e.phase = label
 LEFT JOIN (SELECT phase, rank, max(useful_s) FROM _phase_member GROUP BY phase) w
     ON w.phase = e.phase

@@ -77,7 +77,7 @@ SELECT
     total(cores),   --: cores | Cores of idle nodes | count | The cores allocated on idle nodes.
     total(cpus),    --: cpus | CPUs of idle nodes | count | The CPUs allocated on idle nodes.
     group_concat(CASE WHEN place <= 3 THEN name END, ', ')
-        || CASE WHEN count(*) > 3 THEN ', ...' ELSE '' END,
+        || CASE WHEN count(*) > 3 THEN ' and ' || (count(*) - 3) || ' more' ELSE '' END,
                     --: names | Idle nodes' names | text | The first few idle nodes.
     min(1, summary.cpu_s / ((summary.cores - total(cores)) * job.elapsed_s))
                     --: others_use | CPU use of the others | share | CPU use of the nodes that worked.
@@ -95,11 +95,13 @@ FROM (SELECT min(bin) AS bin FROM _bin WHERE memory_bytes >= 0.995 * summary.mem
     (SELECT 0.2 AS part UNION SELECT 0.4 UNION SELECT 0.6 UNION SELECT 0.8 UNION SELECT 1.0)
 WHERE top.bin >= 2;
 
--- What must fit beside the peak: mapped files, what was swapped out, what the node's memory file
--- systems grew by where the job's own are not seen, and 64 MiB for Slurm's processes and ours.
+-- What must fit beside the peak: mapped files, what was swapped out, up to 128 MiB of file cache,
+-- what the node's memory file systems grew by where the job's own are not seen, and 64 MiB for
+-- Slurm's processes and ours.
 --- work _need
-SELECT n.cpus, n.gpus, n.memory_limit_bytes, t.memory_peak + coalesce(t.mapped, 0)
-    + coalesce(t.swap, 0) + max(67108864.0, coalesce(t.overhead_rss, 0) + 33554432)
+SELECT n.cpus, n.gpus, n.memory_limit_bytes, t.memory_peak
+    + max(coalesce(t.mapped, 0), min(coalesce(t.cache, 0), 134217728))
+    + coalesce(t.swap, 0) + max(67108864.0, coalesce(t.overhead_rss, 0) + 33554432.0)
     + CASE n.memory_method WHEN 'processes' THEN coalesce(t.tmpfs_growth, 0) ELSE 0 END AS bytes
 FROM node n JOIN _node_total t ON t.node_id = n.id WHERE n.status <> 'unused';
 
@@ -119,7 +121,7 @@ SELECT
     max(memory_pressure_s) / job.elapsed_s,
                     --: pressure | Memory pressure | share | The share of the time in which some thread was stalled for memory, on the worst node.
     (SELECT max(bytes) FROM _need),
-                    --: need_bytes | Memory to cover | bytes | The peak with mapped files, swap, and room for Slurm's and profit's processes.
+                    --: need_bytes | Memory to cover | bytes | The peak with mapped files, some file cache, swap, and room for Slurm's and profit's processes.
     (SELECT max(bytes / cpus) FROM _need),
                     --: need_per_cpu_bytes | ... for each CPU | bytes | The same for each CPU, on the node where that is most.
     (SELECT max(bytes / gpus) FROM _need),
@@ -232,7 +234,7 @@ SELECT
         FROM _busy WHERE tied AND core IS NOT NULL)) / sum(end_s - start_s),
                     --: crowded_share | Threads bound together | share | The share of the busy threads that were bound to a core which another already had.
     max(0, 1 - (SELECT count(*) FROM (SELECT DISTINCT node, core FROM _busy WHERE core IS NOT NULL))
-        / (SELECT sum(cores) FROM _shown WHERE name IN (SELECT node FROM _busy WHERE core IS NOT NULL))),
+        / (SELECT total(cores) FROM _shown WHERE name IN (SELECT node FROM _busy WHERE core IS NOT NULL))),
                     --: empty_share | Cores with no thread | share | The share of the allocated cores that were home to no busy thread.
     (SELECT total(cpu_s) FROM _busy a WHERE hardware.sockets > 1 AND cpu_share < 0.9 AND EXISTS (
         SELECT 1 FROM json_each('[' || replace(cpus_seen, '-', ',') || ']') seen

@@ -44,6 +44,8 @@ static const struct {
     {"", "summary.write_bytes", 20 << 20},
     {"", "summary.hyperthread_use", NAN},
     {"", "gpu.use", NAN},
+    {SERIAL, "placement.empty_share", 0.75},
+    {"UPDATE sample SET overhead_rss_bytes_max = 68 << 20", "memory.need_share", 0.7},
     {"", "energy.total_kwh", NAN},
     {"", "pmu.ipc", NAN},
     {"UPDATE node SET cpus = 8", "summary.hyperthread_use", 0.48},

@@ -28,6 +28,7 @@ static const struct {
                      "UPDATE sample SET node_shared_bytes = 50 << 20, node_shared_bytes_max = (50 "
                      "+ 1000 * (bin = 9)) << 20",
      "--mem=2000M"},
+    {LIMIT_MIB(8000) "UPDATE sample SET cache_bytes_max = 5000 << 20", "--mem=960M"},
     {KILLED, "--mem=2000M"},
     {KILLED PER_CPU, "--mem-per-cpu=500M"},
     {KILLED "UPDATE hardware SET memory_bytes = 1500 << 20", "--mem=1350M"},

@@ -163,6 +163,13 @@ static const struct {
     /* Nor is the GPU of a machine without Slurm, unless it was asked for. */
     {GPU(1, 0.03, 1) "UPDATE job SET kind = 'run', gpus = NULL", "", "All clear"},
     {GPU(1, 0, 0) "UPDATE job SET kind = 'run'", "gpu-unused", "one thing"},
+    /* Tasks that sleep while one works are one cause; spare cores beside them are another. */
+    {RANKS CPU_CORES(1.3) "UPDATE program SET mpi = 0; UPDATE task SET cpu_user_s = 10, program = "
+                          "'other' WHERE task > 0",
+     "load-imbalance", "one thing"},
+    {RANKS TIME("own_s = 19, mpi_s = 76 WHERE task > 0") "UPDATE node SET cpus = 12; UPDATE "
+                                                         "hardware SET job_cores = 12",
+     "low-cpu load-imbalance", "wasted 87% of"},
     {CROWDED(4), "oversubscribed", "one thing"},
     {SERIAL SECOND_NODE("missing"), "low-cpu", "one thing"},
 };
