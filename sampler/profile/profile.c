@@ -219,7 +219,8 @@ static void samples_settle(struct profile *profile, double now_s)
     span_end(profile, now_s, true);
     tally_add(&profile->tally, recent, system_s, 64 + 4 * profile->collector.rings.count, spans);
     sites_add(&profile->sites, recent);
-    for (size_t i = 0; i < spans->count && !profile->tasks_left_out; i++) {
+    bool known = !profile->tasks_left_out && coverage_of(profile) > 0.5;
+    for (size_t i = 0; known && i < spans->count; i++) {
         double from_s = i ? spans->end_s[i - 1] : recent->from_s;
         recorder_add(profile->recorder, METRIC_MPI, NULL, from_s, spans->end_s[i], spans->mpi_s[i]);
         recorder_add(profile->recorder, METRIC_OPENMP, NULL, from_s, spans->end_s[i],
@@ -344,7 +345,7 @@ static void note_coverage(struct profile *profile)
         note(profile, "bound",
              "samples cover under %.0f%% of a step's CPU time; they miss processes that live for "
              "milliseconds, are setuid, or move to CPUs that their task was not given",
-             100 * COVERAGE_LEAST);
+             10 * ceil(10 * profile->tally.user_s / profile->user_s + 1e-9));
 }
 
 void profile_end(struct profile *profile, double deadline_s, bool frugal)

@@ -81,6 +81,23 @@ library_s() {
     assert_near "$(library_s app)" 0.5 10
 }
 
+@test "when naming hangs, the run ends all the same, with libraries for names" {
+    cp -r "$PROFIT_BUILD/root" root
+    printf '#!/bin/sh\nexec sleep 600\n' >"$(find root -name profit-symbols)"
+    PATH=$(dirname "$(find "$PWD/root" -name profit -type f -perm -u+x)"):$PATH
+    SECONDS=0
+    profit_run -- hot first 0.5
+    ((SECONDS < 60))
+    assert_near "$(library_s hot)" 0.5 10
+    [[ $(notes_of hotspots) == "bound: some functions may lack their names"*"took too long" ]]
+}
+
+@test "processes too short to be sampled are owned up to" {
+    # shellcheck disable=SC2016 # the loop runs until its children have used 3 s in user mode
+    profit_run -- bash -c 'until read -ra stat </proc/$$/stat; ((stat[15] >= 300)); do /bin/true; done'
+    [[ $(notes_of hotspots) == "bound: samples cover under "* ]]
+}
+
 @test "an interpreter's time is told from the program's own" {
     profit_run -- bash -c 'for ((i = 0; i < 300000; i++)); do :; done'
     assert_between "$(sql 'SELECT total(interpreter_s) / total(own_s + interpreter_s) FROM thread_time')" 0.9 1

@@ -106,6 +106,13 @@ END
     assert_equal "$(sql 'SELECT label FROM phase')" "second half"
 }
 
+@test "40 unbound tasks that may lock no memory are each sampled" {
+    run_job -N1 --exclusive <<<'ulimit -l 0; srun --overcommit -n40 --cpu-bind=none hot first 0.12'
+    assert_equal "$(sql "SELECT count(DISTINCT task) FROM thread_time JOIN step ON step.id = step_id
+        WHERE name = '0'")" 40
+    assert_near "$(function_s first)" 4.8 10
+}
+
 @test "a task that moves itself to another of the job's CPUs is still sampled" {
     run_job -n2 -N1 <<'END'
 export other=$(grep -oP '^Cpus_allowed_list:.*\D\K\d+$' /proc/self/status)
