@@ -8,6 +8,7 @@
 
 #include <getopt.h>
 #include <libgen.h>
+#include <math.h>
 #include <pwd.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -99,7 +100,14 @@ static int facts_begin(struct facts *facts, const struct run *run, struct error 
     fact_set(facts, FACT_NODE_LIST, run->options.node);
     fact_set_number(facts, FACT_CPUS, count);
     fact_set_number(facts, FACT_PROCESS, getpid());
-    facts_add_nodes(facts, run->options.node, count, -1, -1);
+    /* On a workstation, only GPUs that the user has named count as asked for. */
+    const char *gpus = getenv("CUDA_VISIBLE_DEVICES") ? getenv("CUDA_VISIBLE_DEVICES")
+                                                      : getenv("ROCR_VISIBLE_DEVICES");
+    int gpu_count = gpus && gpus[0] && strchr("0123456789GM", gpus[0]);
+    for (const char *comma = gpus; gpu_count && (comma = strchr(comma + 1, ','));)
+        gpu_count++;
+    fact_set_number(facts, FACT_GPUS, gpu_count ? gpu_count : NAN);
+    facts_add_nodes(facts, run->options.node, count, -1, gpu_count ? gpu_count : -1);
     return 0;
 }
 

@@ -17,6 +17,8 @@ static const double READERS_PATIENCE_S = 1.25, PROFILE_PATIENCE_S = 2.5;
 /* How long the last task's counters are awaited, after its process has gone. */
 static const double REAPING_PATIENCE_S = 2;
 
+static const double FROZEN_LEAST_S = 1.5;
+
 struct loop {
     struct step_context *context;
     struct meter meter;
@@ -167,7 +169,10 @@ static void loop_turn(struct loop *loop)
     double sample_s = fmin(loop->sample_due_s, is_young ? meter->look_due_s : INFINITY);
     double wait_s = fmax(fmin(sample_s, loop->helpers_due_s) - clock_steady_s(), 0);
     struct pollfd watched[] = {{loop->inbox, POLLIN, 0}, {loop->signals, POLLIN, 0}};
+    double wake_s = clock_steady_s() + wait_s;
     poll(watched, COUNT(watched), (int)ceil(wait_s * 1000));
+    /* A sampler that was only stopped by someone wakes to a signal. */
+    loop->meter.was_frozen |= clock_steady_s() - wake_s > FROZEN_LEAST_S && !watched[1].revents;
     if (watched[0].revents)
         inbox_drain(loop);
     if (watched[1].revents)

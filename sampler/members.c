@@ -5,6 +5,7 @@
 #include "sampler/file.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -31,6 +32,14 @@ int members_task_of(const struct members *members, pid_t pid)
     return task;
 }
 
+static bool is_users(int proc, pid_t pid)
+{
+    char name[16];
+    struct stat owner;
+    snprintf(name, sizeof name, "%d", pid);
+    return fstatat(proc, name, &owner, 0) == 0 && owner.st_uid == getuid();
+}
+
 enum verdict {
     MEMBER,
     STRANGER,
@@ -38,7 +47,7 @@ enum verdict {
 };
 
 static enum verdict process_judge(const struct members *members, struct process *const *known,
-                                  pid_t pid, const char *name)
+                                  pid_t pid)
 {
     struct proc_stat stat;
     if (pid == members->parent || pid == getpid() ||
@@ -61,11 +70,12 @@ static enum verdict process_judge(const struct members *members, struct process 
         (!stranger && proc_read(members->proc, stat.parent, 0, "comm")[0]))
         return UNDECIDED;
 
-    struct stat owner;
-    if (!in_slurm || fstatat(members->proc, name, &owner, 0) != 0 || owner.st_uid != getuid())
-        return STRANGER;
-    return stat.session == members->parent || members_task_of(members, pid) >= 0 ? MEMBER
-                                                                                 : STRANGER;
+    /* Only an orphan of the user's is left to ask about: its parent is then the system's. */
+    bool is_orphan = is_users(members->proc, pid) && !is_users(members->proc, stat.parent);
+    return in_slurm && is_orphan &&
+                   (stat.session == members->parent || members_task_of(members, pid) >= 0)
+               ? MEMBER
+               : STRANGER;
 }
 
 static void stranger_remember(struct members *members, struct stranger *stranger, pid_t pid,
@@ -117,7 +127,7 @@ void members_find(struct members *members, struct process *const *known,
         HASH_FIND_INT(members->strangers, &pid, stranger);
         enum verdict verdict = stranger && stranger->inode == entry->d_ino
                                    ? STRANGER
-                                   : process_judge(members, known, pid, entry->d_name);
+                                   : process_judge(members, known, pid);
         if (verdict == MEMBER)
             add(pid, user);
         else if (verdict == STRANGER)

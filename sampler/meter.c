@@ -93,7 +93,9 @@ static void processes_sample(struct meter *meter, double now_s, bool is_last)
 {
     struct look look = {
         .now_s = now_s,
-        .span_s = meter->told_to_stop ? 0 : fmax(now_s - meter->looked_s - meter->suspended_s, 0),
+        .span_s = meter->told_to_stop || meter->was_frozen
+                      ? 0
+                      : fmax(now_s - meter->looked_s - meter->suspended_s, 0),
         /* A step that ends before the first look is not kept waiting for a search. */
         .search = !is_last || meter->looked_s > meter->context->start_s,
         .ours = meter->overhead.pids,
@@ -115,8 +117,8 @@ static void processes_sample(struct meter *meter, double now_s, bool is_last)
     meter->suspended_s = 0;
 }
 
-/* Slurm sends SIGTSTP before it suspends a step. Where it cannot find the sampler to do so, and
- * under `profit run`, the tasks are seen stopped. */
+/* Slurm suspends a step with SIGTSTP, then by freezing its cgroup or with SIGSTOP. Depending on the
+ * release and the set-up the sampler gets the signal, is only frozen, or sees the tasks stopped. */
 static void suspension_sample(struct meter *meter, double used_s, double now_s)
 {
     double span_s = now_s - meter->sampled_s;
@@ -126,7 +128,7 @@ static void suspension_sample(struct meter *meter, double used_s, double now_s)
     meter->has_tasks = state || tasks->announced < tasks->count;
 
     double suspended_s = 0;
-    if (meter->told_to_stop || state == 'T')
+    if (meter->told_to_stop || meter->was_frozen || state == 'T')
         suspended_s = span_s - fmin(fmax(used_s, 0) / fmax(meter->busy_cores, 1), span_s);
     else if (span_s > 0 && !isnan(used_s))
         meter->busy_cores = used_s / span_s;
@@ -181,6 +183,7 @@ bool meter_sample(struct meter *meter, double now_s, bool is_last)
         cpu_sample(&meter->cpu, &meter->processes, overhead, looks, now_s, meter->recorder);
     suspension_sample(meter, used_s, now_s);
     meter->sampled_s = now_s;
+    meter->was_frozen = false;
     return looks;
 }
 

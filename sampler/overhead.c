@@ -15,6 +15,9 @@ enum {
     OTHERS_MOST = 32
 };
 
+/* One that has exited shows its peak nowhere until it is reaped, so it is taken at its limit. */
+static const double UNREAPED_HELPER_BYTES = 64 << 20;
+
 static double seconds(struct timeval time)
 {
     return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
@@ -51,6 +54,8 @@ void overhead_read_memory(struct overhead *overhead)
                                &status)) {
             overhead->memory_bytes += fmax(status.anon_bytes, 0);
             extra_bytes += fmax(status.peak_bytes - status.rss_bytes, 0);
+        } else {
+            extra_bytes += UNREAPED_HELPER_BYTES;
         }
     }
     overhead->extra_bytes = fmax(overhead->extra_bytes, extra_bytes);
