@@ -70,6 +70,19 @@ static void mounts_clear(struct mounts *mounts)
     *mounts = (struct mounts){.loaded = mounts->loaded, .fd = mounts->fd};
 }
 
+void mounts_load(struct mounts *mounts, int root, const char *path)
+{
+    mounts_clear(mounts);
+    mounts->text = file_load(root, path, NULL);
+    for (char *rest = mounts->text, *line; (line = strsep(&rest, "\n"));) {
+        struct mount parsed, *mount;
+        if (mount_parse(line, &parsed) && (mount = ARRAY_APPEND(mounts->list, mounts->count)))
+            *mount = parsed;
+    }
+    for (size_t i = 0; i < mounts->count; i++)
+        mounts->list[i].first = mount_find_first(mounts, &mounts->list[i]);
+}
+
 const struct mounts *mounts_refresh(const struct source_input *input)
 {
     struct mounts *mounts = input->mounts;
@@ -80,15 +93,7 @@ const struct mounts *mounts_refresh(const struct source_input *input)
     if (!mounts->loaded)
         mounts->fd = openat(input->root, path.text, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     mounts->loaded = true;
-    mounts_clear(mounts);
-    mounts->text = file_load(input->root, path.text, NULL);
-    for (char *rest = mounts->text, *line; (line = strsep(&rest, "\n"));) {
-        struct mount parsed, *mount;
-        if (mount_parse(line, &parsed) && (mount = ARRAY_APPEND(mounts->list, mounts->count)))
-            *mount = parsed;
-    }
-    for (size_t i = 0; i < mounts->count; i++)
-        mounts->list[i].first = mount_find_first(mounts, &mounts->list[i]);
+    mounts_load(mounts, input->root, path.text);
     return mounts;
 }
 

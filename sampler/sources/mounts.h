@@ -24,6 +24,9 @@ struct mounts {
 /* The input's table, read again if it has changed. It is empty if it cannot be read. */
 const struct mounts *mounts_refresh(const struct source_input *input);
 
+/* Replaces the table with that of any mountinfo file. */
+void mounts_load(struct mounts *mounts, int root, const char *path);
+
 /* The topmost mount of a type at `point`, or NULL. */
 const struct mount *mounts_at(const struct mounts *mounts, const char *point, const char *type);
 

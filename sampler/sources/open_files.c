@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     READING,
@@ -61,7 +62,51 @@ struct round {
     const struct mounts *mounts;
     double (*amounts)[WAYS]; /* for each mount */
     size_t files_seen;
+    /* A process in a container numbers the same file systems differently. */
+    const struct mounts *view;
+    struct mounts foreign;
+    struct line own_namespace, foreign_namespace;
 };
+
+static struct line namespace_read(const struct source_input *input, const char *process)
+{
+    char path[64];
+    struct line name = {""};
+    snprintf(path, sizeof path, "proc/%s/ns/mnt", process);
+    return readlinkat(input->root, path, name.text, sizeof name.text - 1) > 0 ? name
+                                                                              : (struct line){""};
+}
+
+static void view_choose(struct round *round, pid_t pid)
+{
+    char path[64];
+    snprintf(path, sizeof path, "%d", pid);
+    struct line name = namespace_read(round->input, path);
+    bool is_foreign = name.text[0] && strcmp(name.text, round->own_namespace.text) != 0;
+    round->view = is_foreign ? &round->foreign : round->mounts;
+    if (is_foreign && strcmp(name.text, round->foreign_namespace.text) != 0) {
+        snprintf(path, sizeof path, "proc/%d/mountinfo", pid);
+        mounts_load(&round->foreign, round->input->root, path);
+        round->foreign_namespace = name;
+    }
+}
+
+/* Our own mount of the file system that the process knows by `id`. Pipes and sockets lie on mounts
+ * that no table lists. */
+static const struct mount *mount_resolve(const struct round *round, double id)
+{
+    const struct mount *seen = NULL;
+    for (size_t i = 0; i < round->view->count && !seen; i++)
+        if (round->view->list[i].id == id)
+            seen = &round->view->list[i];
+    /* What it opened before it entered the container keeps our number. */
+    for (size_t i = 0; i < round->mounts->count; i++) {
+        const struct mount *ours = &round->mounts->list[i];
+        if (seen ? ours->major == seen->major && ours->minor == seen->minor : ours->id == id)
+            return ours->first;
+    }
+    return NULL;
+}
 
 static bool open_file_read(const struct round *round, pid_t pid, const char *fd,
                            struct open_file *file)
@@ -71,22 +116,16 @@ static bool open_file_read(const struct round *round, pid_t pid, const char *fd,
     file_read(round->input->root, path, text, sizeof text);
     const char *flags = text_after(text, "flags");
     long access = flags ? strtol(flags, NULL, 8) & O_ACCMODE : 0;
-    double mount_id = text_keyed(text, "mnt_id");
     *file = (struct open_file){.fd = (int)strtol(fd, NULL, 10),
                                .inode = fmax(text_keyed(text, "ino"), 0),
                                .position = text_keyed(text, "pos"),
                                .open_for = {access != O_WRONLY, access != O_RDONLY}};
-    /* Pipes and sockets lie on mounts that the table does not list. */
-    for (size_t i = 0; i < round->mounts->count && file->position >= 0; i++) {
-        const struct mount *mount = &round->mounts->list[i];
-        if (mount->id == mount_id) {
-            file->mount_id = mount->id;
-            file->mount = (size_t)(mount->first - round->mounts->list);
-            return fnmatch(no_storage, mount->type, FNM_EXTMATCH) != 0 &&
-                   strcmp(mount->point, "/dev") != 0;
-        }
-    }
-    return false;
+    const struct mount *mount = mount_resolve(round, text_keyed(text, "mnt_id"));
+    if (!mount || !(file->position >= 0))
+        return false;
+    file->mount_id = mount->id;
+    file->mount = (size_t)(mount - round->mounts->list);
+    return fnmatch(no_storage, mount->type, FNM_EXTMATCH) != 0 && strcmp(mount->point, "/dev") != 0;
 }
 
 static void file_compare(struct open_file *file, const struct watched *process)
@@ -139,6 +178,7 @@ static void process_look(struct round *round, struct watched *process, const dou
     struct names fds;
     struct open_file *files = NULL, file, *kept;
     size_t count = 0;
+    view_choose(round, process->pid);
     sysfs_list(round->input, &fds, "*", "proc/%d/fdinfo", process->pid);
     for (size_t i = 0; i < fds.count && i < FILES_PER_PROCESS; i++, round->files_seen++) {
         if (open_file_read(round, process->pid, names_at(&fds, i), &file) &&
@@ -205,7 +245,8 @@ static bool open_files_read(void *data, const struct source_input *input, struct
     }
     if (!input->process_count || !watched_update(state, input))
         return true;
-    struct round round = {input, mounts_refresh(input), NULL, 0};
+    struct round round = {input, mounts_refresh(input),
+                          .own_namespace = namespace_read(input, "self")};
     round.amounts = calloc(round.mounts->count + 1, sizeof *round.amounts);
     if (!round.amounts)
         return true;
@@ -226,6 +267,7 @@ static bool open_files_read(void *data, const struct source_input *input, struct
         reading_value(reading, METRIC_FS_JOB_WRITE, mount->point, round.amounts[i][WRITING]);
     }
     free(round.amounts);
+    mounts_free(&round.foreign);
     return true;
 }
 

@@ -171,7 +171,11 @@ START_TEST(open_files_share_out_the_jobs_bytes_under_the_sites_names)
                                       "4 0 0:5 / /dev rw - devtmpfs d rw\n");
     open_file_put(1, "01", 99, 0);   /* a pipe */
     open_file_put(2, "01", 3, 1000); /* the job's log */
-    open_file_put(3, "01", 1, 6e6);
+    open_file_put(3, "01", _i ? 51 : 1, 6e6);
+    /* The second time, the process is in a container that has /gpfs/a elsewhere. */
+    unit_write("proc/7/mountinfo", "51 0 0:40 /x /data rw - gpfs a rw\n");
+    unit_write("proc/7/ns/net", "");
+    ck_assert(!_i || symlink("mnt:[2]", unit_path("proc/7/ns/mnt")) == 0);
     open_file_put(4, "00", 2, 0); /* read with pread() */
     open_file_put(5, "00", 4, 0); /* /dev/urandom */
     step_start(&table);
@@ -212,6 +216,6 @@ void unit_add(TCase *tests)
     tcase_add_loop_test(tests, a_hung_source_costs_only_its_own_figures, 0, 2);
     tcase_add_test(tests, a_missing_program_is_named);
     tcase_add_test(tests, a_node_that_the_batch_step_covers_is_not_read_again);
-    tcase_add_test(tests, open_files_share_out_the_jobs_bytes_under_the_sites_names);
+    tcase_add_loop_test(tests, open_files_share_out_the_jobs_bytes_under_the_sites_names, 0, 2);
     tcase_add_test(tests, lustre_is_read_through_descriptors_that_root_opened);
 }
