@@ -2,7 +2,8 @@
 # stays in build/fuzz/NAME.corpus, and an input that fails is saved beside that.
 FUZZ_S = 5
 FUZZERS = $(patsubst tests/fuzz/%.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
-FUZZED = $(wildcard sampler/sources/*.c sampler/cgroup*.c) sampler/file.c sampler/proc.c \
+FUZZED = $(filter-out %/papi.c,$(wildcard sampler/sources/*.c sampler/cgroup*.c)) \
+	sampler/file.c sampler/proc.c \
 	sampler/readers/reading.c sampler/readers/counter.c store/rows.c store/metrics.c \
 	common/array.c common/error.c
 
