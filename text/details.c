@@ -14,6 +14,7 @@ enum {
 struct excerpt {
     const char *title, *table, *columns;
     size_t least_rows;
+    double least_share;  /* of a row worth showing, where they are in order of share */
     const char *needs;   /* a column that must hold something */
     const char *rank_by; /* where the rows are many and not yet in order of weight */
 };
@@ -58,15 +59,19 @@ static void excerpt_write(const struct page *page, struct report *report, struct
     int rank = excerpt.rank_by ? table_column(table, excerpt.rank_by) : -1;
     if (rank >= 0)
         rows_choose(table, (size_t)rank, rows);
+    size_t shown = 1;
+    while (shown < MOST_ROWS && shown < table->row_count &&
+           !(table_cell(table, shown, "share").number < excerpt.least_share))
+        shown++;
     page_heading(page, excerpt.title);
     grid_write(page, (struct grid){.table = table,
                                    .columns = excerpt.columns,
                                    .blank = "function",
                                    .rows = rank >= 0 ? rows : NULL,
-                                   .row_count = MOST_ROWS});
-    if (table->row_count > MOST_ROWS)
-        page_wrapf(page, STYLE_DIM, "  ", "The largest %d of %zu; --format json has all.",
-                   MOST_ROWS, table->row_count);
+                                   .row_count = shown});
+    if (table->row_count > shown)
+        page_wrapf(page, STYLE_DIM, "  ", "The largest %zu of %zu; --format json has all.", shown,
+                   table->row_count);
 }
 
 /* Bars for the figures that make up `whole`, leaving out those under a thousandth of it. */
@@ -116,9 +121,10 @@ static void code_write(const struct page *page, struct report *report)
     }
     excerpt_write(
         page, report,
-        (struct excerpt){"Hot functions", "hotspots",
-                         .columns =
-                             "share=Share function library location scalar_share=Not_vectorised"});
+        (struct excerpt){
+            "Hot functions", "hotspots",
+            .columns = "share=Share function library class=Kind location scalar_share=Scalar_maths",
+            .least_share = 0.005});
 }
 
 /* Each known figure whose name starts with `prefix`, under `title` if that is not NULL. */
@@ -222,8 +228,8 @@ static void overhead_write(const struct page *page, const struct report *report)
 void section_details(const struct page *page, struct report *report)
 {
     static const struct excerpt runs[] = {
-        {"Steps", "steps", "name program elapsed_s tasks cores_used memory_peak_bytes exit_code", 2,
-         .rank_by = "cpu_s"},
+        {"Steps", "steps", "name program elapsed_s tasks cores_used memory_peak_bytes exit_code",
+         .least_rows = 2, .rank_by = "cpu_s"},
         {"Phases", "phases", "name count elapsed_s cpu_s cores_used parallel",
          .rank_by = "elapsed_s"},
         {"Programs", "programs",

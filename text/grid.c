@@ -47,8 +47,8 @@ static const char *cell_show(const struct grid *grid, size_t row, size_t index,
     if (!cells)
         return NULL;
     const char *text = value_show(cells[index], unit, room);
-    return text || !grid->blank || strcmp(table->columns[index].name, grid->blank) != 0 ? text
-                                                                                        : "(other)";
+    bool unnamed = !text && grid->blank && !strcmp(table->columns[index].name, grid->blank);
+    return unnamed ? "(unnamed)" : text;
 }
 
 /* The bytes of the words that fit on a heading's next line; at least one word. */

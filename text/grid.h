@@ -7,7 +7,7 @@ struct grid {
     const struct table *table;
     const char *columns; /* "name" or "name=Own_heading", between spaces; or NULL for the first */
     size_t column_count; /* so many */
-    const char *blank;   /* a column in which no text stands for "(other)", or NULL */
+    const char *blank;   /* a column in which no text stands for "(unnamed)", or NULL */
     const size_t *rows;  /* which rows, or NULL for the first ones */
     size_t row_count;    /* at most so many */
     const struct value

@@ -73,7 +73,7 @@ START_TEST(use_is_shown_against_what_the_job_had)
     assert_line(text, "Time +#{7}\\.{13} +33% +1 min 40 s of 5 min");
     assert_line(text, "CPU +#{19}\\. +96% +3.84 of 4 cores");
     assert_line(text, "Peak memory +#{12}\\.{8} +60% +600 MiB of 1000 MiB");
-    assert_line(text, "99% +sweep +heat +heat.c:42");
+    assert_line(text, "99% +sweep +heat +own +heat.c:42");
     ck_assert_ptr_null(strstr(text, "GPU"));
 }
 
