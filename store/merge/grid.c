@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define DEVICES_MOST 1024
+#define IDLE_CORES 0.01
 #define SLIVER 0.01 /* of a bin: a step that ran for less of it may leave no reading there */
 
 /* Where the sum of the steps' peaks changes. */
@@ -60,13 +61,16 @@ static struct grid_device *find_device(struct grid *grid, const char *name)
         index++;
     if (index == DEVICES_MOST)
         return NULL;
-    if (index == grid->device_count && !ARRAY_APPEND(grid->devices, grid->device_count)) {
+    struct grid_device *device = index < grid->device_count
+                                     ? &grid->devices[index]
+                                     : ARRAY_APPEND(grid->devices, grid->device_count);
+    if (!device) {
         grid->failed = true;
         return NULL;
     }
     grid->last_device = index;
-    grid->devices[index].name = name;
-    return &grid->devices[index];
+    device->name = name;
+    return device;
 }
 
 static struct line *make_line(struct grid *grid, const char *name, enum metric metric)
@@ -131,14 +135,26 @@ void grid_start(struct grid *grid)
 {
     grid->bins_per_s = 1 / grid->bin_s;
     line_start(grid, &grid->busy);
+    line_start(grid, &grid->blind);
     find_device(grid, "");
+}
+
+static void mark_time(struct grid *grid, struct line *line, double from_s, double to_s)
+{
+    struct deposit into = {grid, line, 0};
+    if (!grid->failed && to_s > from_s)
+        grid->failed = cover_add(&line->cover, (struct stretch){from_s, to_s}, deposit, &into);
 }
 
 void grid_add_step(struct grid *grid, double from_s, double to_s)
 {
-    struct deposit into = {grid, &grid->busy, 0};
-    if (!grid->failed && to_s > from_s)
-        grid->failed = cover_add(&grid->busy.cover, (struct stretch){from_s, to_s}, deposit, &into);
+    mark_time(grid, &grid->busy, from_s, to_s);
+}
+
+void grid_add_missing(struct grid *grid, double from_s, double to_s)
+{
+    mark_time(grid, &grid->busy, from_s, to_s);
+    mark_time(grid, &grid->blind, from_s, to_s);
 }
 
 static void add_value(struct grid *grid, struct line *line, const struct piece *piece, bool once)
@@ -222,6 +238,15 @@ static void finish_line(const struct grid *grid, struct line *line, enum metric 
     }
 }
 
+/* A batch script that waits for a step with no data must not make the node look idle. */
+static void hide_false_idleness(const struct grid *grid, double *user_s, double *system_s)
+{
+    for (int bin = 0; bin < grid->bins; bin++)
+        if (grid->blind.covered_s[bin] > grid->bin_s / 2 &&
+            user_s[bin] + system_s[bin] < IDLE_CORES * grid->bin_s)
+            user_s[bin] = system_s[bin] = NAN;
+}
+
 void grid_finish(struct grid *grid, double cpus)
 {
     if (grid->busy.cover.count == 0)
@@ -234,7 +259,10 @@ void grid_finish(struct grid *grid, double cpus)
             if (grid->devices[i].lines[metric])
                 finish_line(grid, grid->devices[i].lines[metric], (enum metric)metric);
     struct line **lines = grid->devices[0].lines;
-    if (cpus > 0 && lines[METRIC_CPU_USER] && lines[METRIC_CPU_SYSTEM])
+    if (!lines[METRIC_CPU_USER] || !lines[METRIC_CPU_SYSTEM])
+        return;
+    hide_false_idleness(grid, lines[METRIC_CPU_USER]->values, lines[METRIC_CPU_SYSTEM]->values);
+    if (cpus > 0)
         grid_spill(grid, lines[METRIC_CPU_USER]->values, lines[METRIC_CPU_SYSTEM]->values, cpus);
 }
 
@@ -249,4 +277,5 @@ void grid_free(struct grid *grid)
     }
     free(grid->devices);
     line_free(&grid->busy);
+    line_free(&grid->blind);
 }

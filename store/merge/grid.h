@@ -30,12 +30,14 @@ struct grid {
     double bins_per_s;
     struct grid_device *devices; /* the node itself is first */
     size_t device_count, last_device;
-    struct line busy; /* when a step ran, or may have */
-    bool failed;      /* memory ran out */
+    struct line busy;  /* when a step ran, or may have */
+    struct line blind; /* when a step's data is missing, or has yet to come */
+    bool failed;       /* memory ran out */
 };
 
 void grid_start(struct grid *grid);
 void grid_add_step(struct grid *grid, double from_s, double to_s);
+void grid_add_missing(struct grid *grid, double from_s, double to_s);
 
 /* Where steps read the same thing, the piece that is added first counts. Borrows its device. */
 void grid_add(struct grid *grid, const struct piece *piece);

@@ -121,8 +121,9 @@ static void merge_step(struct node_merge *merge, const struct part_step *found)
     step->seen_on = node->id;
     for (int metric = 0; metric < METRIC_COUNT; metric++)
         merge->totals[metric] = NAN;
-    grid_add_step(&merge->grid, found->start_s + node->shift_s,
-                  found->closed ? found->end_s + node->shift_s : merger->survey.span_s);
+    grid_add_step(&merge->grid, found->start_s + node->shift_s, found->end_s + node->shift_s);
+    if (!found->closed)
+        grid_add_missing(&merge->grid, found->end_s + node->shift_s, merger->survey.span_s);
     bool sound =
         part_visit(found, &(struct part_visitor){take_piece, take_note, merge, node->shift_s});
     write_totals(merge, found, step->id);
@@ -188,7 +189,7 @@ static void add_missing_steps(struct node_merge *merge)
         if (step->seen_on == node->id || !(here || perhaps))
             continue;
         merge->may_have_run = true;
-        grid_add_step(&merge->grid, fmax(step->start_s, 0), merger->survey.span_s);
+        grid_add_missing(&merge->grid, fmax(step->start_s, 0), merger->survey.span_s);
         if (!here)
             continue;
         WRITE(&merger->writer,
@@ -272,7 +273,7 @@ void merger_merge_node(struct merger *merger, struct node *node)
     merge_steps(&merge, &part);
     add_missing_steps(&merge);
     if (node->read_errno || (node->torn && node->visit_count == 0))
-        grid_add_step(&merge.grid, 0, merger->survey.span_s);
+        grid_add_missing(&merge.grid, 0, merger->survey.span_s);
     write_series(&merge);
     write_node(&merge, judge_node(&merge));
     grid_free(&merge.grid);

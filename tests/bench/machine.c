@@ -267,7 +267,7 @@ static void add_profile(struct machine *machine, const struct machine_step *step
     rows_begin(rows, "hotspot",
                "library,function,class,location,cpu_s,scalar_share,vector_bits,float_share");
     double left_s = 0.86 * step->cpu_s;
-    for (int i = 0; i < HOTSPOTS && left_s > 0.01; i++, left_s *= 0.8) {
+    for (int i = 0; i < HOTSPOTS && left_s > 0.01; i++) {
         char text[64];
         rows_text(rows, "solver");
         snprintf(text, sizeof text, "solver_module_routine_%d", i);
@@ -276,6 +276,7 @@ static void add_profile(struct machine *machine, const struct machine_step *step
         snprintf(text, sizeof text, "solver.f90:%d", 100 + 37 * i);
         rows_text(rows, text);
         NUMBERS(rows, noisy(machine, 0.2 * left_s), 0.1, 256, 0.5);
+        left_s *= 0.8;
     }
     rows_text(rows, "libmpi.so.40");
     rows_text(rows, "PMPI_Allreduce");

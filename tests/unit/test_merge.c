@@ -148,6 +148,18 @@ START_TEST(an_open_step_is_cut_short_unless_the_job_still_runs)
     assert_number("SELECT span_s FROM job", 2);
 }
 
+START_TEST(a_script_that_waits_for_a_step_without_data_is_not_shown_as_idle)
+{
+    spool_open(&spool, "spool", 1, 5);
+    spool_run(&spool, spool_step("n1", "batch", T), 5, 0.001, 100);
+    spool_launch(&spool, "n1", "0", T + 2, 1);
+    spool_run(&spool, spool_step("n1", "1", T + 4), 1, 1, 100);
+    spool_merge(&spool);
+    assert_text("SELECT group_concat(quote(round(cpu_user_s))) FROM sample",
+                "0.0,0.0,NULL,NULL,1.0");
+    assert_number("SELECT count(memory_bytes) FROM sample", 5);
+}
+
 START_TEST(the_merge_waits_for_a_late_step_but_not_for_a_lost_one)
 {
     spool_open(&spool, "spool", 2, 2);
@@ -339,6 +351,7 @@ void unit_add(TCase *tests)
     tcase_add_loop_test(tests, a_missing_part_is_named_and_unknown, 2, 4);
     tcase_add_test(tests, a_step_missing_from_an_unknown_node_is_named);
     tcase_add_test(tests, an_open_step_is_cut_short_unless_the_job_still_runs);
+    tcase_add_test(tests, a_script_that_waits_for_a_step_without_data_is_not_shown_as_idle);
     tcase_add_test(tests, the_merge_waits_for_a_late_step_but_not_for_a_lost_one);
     tcase_add_test(tests, a_node_with_no_launch_is_placed_by_its_wall_clock_within_the_job);
     tcase_add_test(tests, suspension_counts_once_for_the_job);

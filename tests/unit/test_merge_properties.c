@@ -103,7 +103,7 @@ static void record(struct spool *spool, const char *name, const struct plan *pla
     struct run runs[STEPS * NODES];
     int count = 0;
     for (int step = 0; step < STEPS; step++)
-        for (int node = 0; node < plan->steps[step].nodes; node++)
+        for (int node = 0; node < NODES && node < plan->steps[step].nodes; node++)
             runs[count++] = start_run(spool, plan, clocks, step, node);
     while (count > 0) {
         struct run *run = &runs[below(count)];
