@@ -14,9 +14,6 @@ static void limits_set(void)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    struct rlimit space;
-    if (getrlimit(RLIMIT_AS, &space) == 0)
-        setrlimit(RLIMIT_AS, &(struct rlimit){space.rlim_max, space.rlim_max});
 #ifndef __SANITIZE_ADDRESS__
     setrlimit(RLIMIT_DATA, &(struct rlimit){DATA_BYTES_MOST, DATA_BYTES_MOST});
 #endif

@@ -17,7 +17,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define STEP_CPU_LEAST_S 0.2
 #define FUNCTION_LEAST_S 0.01
 #define SHARE_LEAST 0.002
 
@@ -47,7 +46,7 @@ bool naming_due(const struct naming *naming, const struct code *code, double sta
     if (naming->pid || since_s < fmin(fmax(age_s / 10, 0.9), 300))
         return false;
     bool ripe = since_s > fmax(0.75 * age_s, 10);
-    double least_s = fmax(code_cpu_s(code) * SHARE_LEAST, STEP_CPU_LEAST_S);
+    double least_s = fmax(code_cpu_s(code) * SHARE_LEAST, NAMING_CPU_LEAST_S);
     for (const struct code_file *file = code->files; file < code->files + code->count; file++)
         if (file_has_news(file, least_s, 1.5) && (ripe || file->asked_cpu_s == 0))
             return true;
@@ -138,7 +137,7 @@ void naming_start(struct naming *naming, struct code *code, const struct sites *
 {
     double cpu_s = code_cpu_s(code);
     double growth = last ? 1.02 : 1.25;
-    if (naming->pid || cpu_s < STEP_CPU_LEAST_S || !file_next(code, cpu_s * SHARE_LEAST, growth))
+    if (naming->pid || cpu_s < NAMING_CPU_LEAST_S || !file_next(code, cpu_s * SHARE_LEAST, growth))
         return;
     *naming = (struct naming){.started_s = now_s, .problem = "profit-symbols could not be started"};
     int questions = memfd_create("questions", MFD_CLOEXEC);

@@ -5,6 +5,9 @@
 
 #include "sampler/profile/sites.h"
 
+/* A step with less CPU time than this has too few samples to name. */
+#define NAMING_CPU_LEAST_S 0.2
+
 /* Starts zeroed. */
 struct naming {
     pid_t pid; /* 0 while none runs */

@@ -321,7 +321,8 @@ static void names_finish(struct profile *profile, double deadline_s, bool frugal
     struct collector *collector = &profile->collector;
     if (frugal) {
         naming_stop(naming, &collector->code, NULL);
-        naming->problem = "the job was near its memory limit";
+        if (profile->user_s >= NAMING_CPU_LEAST_S)
+            naming->problem = "the job was near its memory limit";
     } else {
         double stop_s = deadline_s - 0.1;
         naming_wait(naming, &collector->code, stop_s);
@@ -332,7 +333,11 @@ static void names_finish(struct profile *profile, double deadline_s, bool frugal
     }
     naming_wait(naming, &collector->code, deadline_s);
     if (naming->problem)
-        note(profile, "bound", "some functions may lack their names or lines: %s", naming->problem);
+        note(
+            profile, "bound",
+            "some functions may lack their names or lines, and statically linked MPI or OpenMP may "
+            "count as computing: %s",
+            naming->problem);
 }
 
 static void note_coverage(struct profile *profile)
