@@ -79,11 +79,12 @@ FROM (
         CASE WHEN sum(all_s) >= 0.5 * summary.cpu_s THEN sum(all_s) END AS all_s
     FROM _sampled);
 
+-- libc's time goes to the class of its caller, so a function is shown under its busiest row's.
 --- work _hotspot
 SELECT library, function, class, sum(cpu_s) AS cpu_s, location, max(cpu_s),
     sum(cpu_s * scalar_share) / sum(cpu_s * (scalar_share IS NOT NULL)) AS scalar_share,
     sum(cpu_s * float_share) / sum(cpu_s * (float_share IS NOT NULL)) AS float_share, vector_bits
-FROM hotspot GROUP BY library, function, class;
+FROM hotspot GROUP BY library, function;
 
 --- table hotspots rows
 SELECT
