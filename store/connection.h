@@ -17,6 +17,9 @@ int connection_fail(const struct database *database, struct error *error);
 
 struct database *connection_open(const char *name, int flags, struct error *error);
 
+/* Call before any other use of SQLite. */
+void connection_limit_heap(void);
+
 #define CREATE_TABLE "CREATE TABLE "
 
 /* The text of store/schema/ from that table's statement on, or NULL. */

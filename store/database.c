@@ -75,6 +75,7 @@ struct database *connection_open(const char *name, int flags, struct error *erro
         error_errno(error, "cannot open a database");
         return NULL;
     }
+    connection_limit_heap();
     /* No file is shared while it is written, and shared file systems may have no locks. */
     if (sqlite3_open_v2(name, &database->sqlite, flags | SQLITE_OPEN_NOMUTEX, "unix-none") ==
         SQLITE_OK)

@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #define FILE_GIB_MAX 4
-#define HEAP_BYTES_MAX (1LL << 30)
 #define VALUE_BYTES_MAX (16 << 20)
 #define SCHEMA_OBJECTS_MAX 1000
 #define BASE_LIMIT_S 5.0
@@ -90,7 +89,6 @@ static void restrict_connection(struct database *database, off_t size)
                       NULL);
     sqlite3_limit(sqlite, SQLITE_LIMIT_LENGTH, VALUE_BYTES_MAX);
     sqlite3_limit(sqlite, SQLITE_LIMIT_ATTACHED, 0);
-    sqlite3_hard_heap_limit64(HEAP_BYTES_MAX);
     database->limit_s = BASE_LIMIT_S + LIMIT_S_PER_MIB * (double)size / (1 << 20);
     sqlite3_progress_handler(sqlite, STEPS_PER_CHECK, check_time, database);
 }

@@ -75,7 +75,7 @@ static struct grid_device *find_device(struct grid *grid, const char *name)
 
 static struct line *make_line(struct grid *grid, const char *name, enum metric metric)
 {
-    struct grid_device *device = grid->failed ? NULL : find_device(grid, name);
+    struct grid_device *device = find_device(grid, name);
     if (!device)
         return NULL;
     if (!device->lines[metric]) {
@@ -87,9 +87,11 @@ static struct line *make_line(struct grid *grid, const char *name, enum metric m
 
 static inline struct line *find_line(struct grid *grid, const char *name, enum metric metric)
 {
-    const struct grid_device *last = grid->failed ? NULL : &grid->devices[grid->last_device];
-    return last && last->name == name && last->lines[metric] ? last->lines[metric]
-                                                             : make_line(grid, name, metric);
+    if (grid->failed || !grid->devices)
+        return NULL;
+    const struct grid_device *last = &grid->devices[grid->last_device];
+    return last->name == name && last->lines[metric] ? last->lines[metric]
+                                                     : make_line(grid, name, metric);
 }
 
 /* What lies outside the grid goes to its first or last bin, so nothing is lost. */

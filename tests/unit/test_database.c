@@ -106,11 +106,26 @@ START_TEST(an_endless_query_is_stopped)
     database_close(database);
 }
 
+START_TEST(a_query_that_needs_too_much_memory_fails_and_gives_it_back)
+{
+    struct database *database = open_file(make_file("file", ""));
+    /* Each value is within the limit, and all stay alive until the row is whole. */
+    char sql[4096];
+    char *end = stpcpy(sql, "SELECT 0");
+    for (int i = 0; i < 80; i++)
+        end = stpcpy(end, ", zeroblob(15e6) || random()");
+    ck_assert_int_eq(database_exec(database, sql, &error), -1);
+    ck_assert_msg(strstr(error.text, "more memory"), "%s", error.text);
+    ck_assert_int_eq(database_exec(database, "SELECT zeroblob(15e6) || 1", &error), 0);
+    database_close(database);
+}
+
 void unit_add(TCase *tests)
 {
     tcase_add_test(tests, own_temporary_views_and_functions_work_on_a_read_only_file);
     tcase_add_test(tests, what_is_no_profit_file_is_refused_with_the_cause);
     tcase_add_loop_test(tests, code_in_place_of_a_table_is_refused, 0, COUNT(code));
     tcase_add_test(tests, columns_and_tables_that_a_later_release_adds_are_accepted);
+    tcase_add_test(tests, a_query_that_needs_too_much_memory_fails_and_gives_it_back);
     tcase_add_test(tests, an_endless_query_is_stopped);
 }
