@@ -31,6 +31,7 @@ setup() { cluster_enter; }
     grep left-behind "profit-$JOB.txt"
     assert_equal "$(sql 'PRAGMA integrity_check')" ok
     assert_equal "$(<out)" "done"
+    assert_json '.job.time_limit_s == null'
     grep "profit-$JOB" err
     (($(wc -l <err) <= 12))
     assert_equal "$(find "$CLUSTER/home/alice/.cache/profit" -mindepth 1)" ""
