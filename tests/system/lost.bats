@@ -20,7 +20,7 @@ start_job() {
 
 # As in a power cut, every process of the node dies without a last word.
 lose_node() {
-    as_root sh -c 'all=$(pgrep --ns "$0" --nslist uts); kill -STOP $all; kill -KILL $all' \
+    as_root sh -c 'all=$(pgrep --ns "$0" --nslist uts); kill -STOP $all; kill -KILL $all; true' \
         "$(<"$CLUSTER/state/$1.pid")"
     as_root scontrol update NodeName="$1" State=DOWN Reason=lost
 }
