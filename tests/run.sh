@@ -28,8 +28,10 @@ run_file() {
 
 # Files with this tag mostly wait and do not mind a busy machine, so they run side by side.
 one_by_one=()
+at_once=${FILES_AT_ONCE:-$((3 * $(nproc)))}
 for file in "$@"; do
     if [[ $file == *.bats ]] && grep -qE '^# bats file_tags=.*\bconcurrent\b' "$file"; then
+        (($(jobs -pr | wc -l) < at_once)) || wait -n
         run_file "$file" &
     else
         one_by_one+=("$file")

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# bats file_tags=concurrent
 # With contain_spank, Slurm runs some of the plugin's callbacks in a short-lived clone.
 
 load helpers

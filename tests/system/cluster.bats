@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# bats file_tags=core,concurrent
+# bats file_tags=concurrent
 # The throwaway cluster itself: the other tests mean nothing unless it is what it claims to be.
 
 load helpers

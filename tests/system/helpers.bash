@@ -188,7 +188,10 @@ assert_near() {
 
 # The accuracy that profit promises: assert_cpu_s EXPRESSION SECONDS, assert_mib EXPRESSION MIB.
 assert_cpu_s() {
-    assert_near "$1" "$2" 3 0.1
+    local margin="([($2) * 0.03, 0.1] | max)" exits_s=0
+    # No workload can allow for what its own exit costs, which emulation makes tens of times dearer.
+    [[ ${GUEST:-} != tcg ]] || exits_s=0.5
+    assert_between "$1" "($2) - $margin" "($2) + $margin + $exits_s"
 }
 
 # What a script that ended with `times >times` used itself and in its sruns, which is part of the
