@@ -38,11 +38,11 @@ int mark_command(int argc, char **argv, struct error *error)
     if (mark_check_label(label, error) != 0)
         return EXIT_USAGE;
 
-    const char *spool = getenv(SPOOL_VARIABLE);
-    if (!spool || !*spool)
-        return 0;
+    const char *spools[] = {getenv(SPOOL_VARIABLE), getenv(RUN_SPOOL_VARIABLE)};
     struct host_name host = host_name();
     /* A lost mark is worth a message, but not the failure of a script that runs under set -e. */
-    mark_write(spool, host.text, label, clock_steady_s(), clock_wall_s(), error);
+    for (size_t i = 0; i < sizeof spools / sizeof *spools; i++)
+        if (spools[i] && *spools[i])
+            mark_write(spools[i], host.text, label, clock_steady_s(), clock_wall_s(), error);
     return 0;
 }

@@ -145,7 +145,7 @@ int run_command(int argc, char **argv, struct error *error)
     code = EXIT_OWN_FAILURE;
     if (config && facts_begin(&facts, &run, error) == 0 &&
         spool_create(spool, &facts, config, error) == 0) {
-        setenv(SPOOL_VARIABLE, spool, 1);
+        setenv(RUN_SPOOL_VARIABLE, spool, 1);
         if (supervise(run.command, &run.options, &outcome, error) == 0)
             run_report(&facts, &run, config, &outcome);
         else

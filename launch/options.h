@@ -4,6 +4,8 @@
 
 /* Names the job's spool folder in the job's environment. Empty where the job has none. */
 #define SPOOL_VARIABLE "SLURM_PROFIT_SPOOL"
+/* The same under `profit run`. Inside a job, the sruns of its command stay the job's. */
+#define RUN_SPOOL_VARIABLE "PROFIT_RUN_SPOOL"
 /* Names the node of the batch step, whose sampler reads what is node-wide there for all steps. */
 #define BATCH_NODE_VARIABLE "SLURM_PROFIT_BATCH_NODE"
 

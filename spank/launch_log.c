@@ -2,6 +2,7 @@
 
 #include "launch/clock.h"
 #include "launch/host.h"
+#include "spank/step_name.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -26,8 +27,8 @@ static void *launch_write(void *unused)
     int flags = O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC;
     int fd = open(writer.log_path, flags, 0600);
     if (fd >= 0) {
-        dprintf(fd, "%u\t%.6f\t%.6f\t%u\t%u\n", launch->step, launch->asked_s, launch->launched_s,
-                launch->tasks, launch->nodes);
+        dprintf(fd, "%s\t%.6f\t%.6f\t%u\t%u\n", step_name(launch->step).text, launch->asked_s,
+                launch->launched_s, launch->tasks, launch->nodes);
         close(fd);
     }
     if (launch->names_job && (fd = open(writer.id_path, flags, 0600)) >= 0)

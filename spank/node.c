@@ -6,6 +6,7 @@
 #include "spank/job.h"
 #include "spank/rest.h"
 #include "spank/settings.h"
+#include "spank/step_name.h"
 
 #include <fcntl.h>
 #include <glob.h>
@@ -15,11 +16,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-/* The step ids that Slurm reserves, which spank.h leaves out. */
-#define STEP_INTERACTIVE 0xfffffffaU
-#define STEP_BATCH 0xfffffffbU
-#define STEP_EXTERN 0xfffffffcU
 
 static struct {
     struct step_link link; /* its `shared` is NULL where the step is not measured */
@@ -66,6 +62,7 @@ void node_prepare(spank_t spank)
     if (step.id == STEP_BATCH) {
         /* A job that was submitted from inside another has that one's. */
         spank_unsetenv(spank, SPOOL_VARIABLE);
+        spank_unsetenv(spank, RUN_SPOOL_VARIABLE);
         spank_unsetenv(spank, BATCH_NODE_VARIABLE);
         if (!settings_wanted())
             return;
@@ -102,16 +99,14 @@ static bool batch_start(spank_t spank, const char *node)
 
 static void sampler_start(spank_t spank, const char *node)
 {
-    char spool[PATH_MAX], name[16];
+    char spool[PATH_MAX];
     uint64_t memory_mib = 0;
     spank_get_item(spank, S_JOB_ALLOC_MEM, &memory_mib);
-    snprintf(name, sizeof name, "%u", step.id);
+    struct step_name name = step_name(step.id);
     struct step_options options = {
         .spool = variable(spank, SPOOL_VARIABLE, spool, sizeof spool),
         .node = node,
-        .step = step.id == STEP_BATCH         ? "batch"
-                : step.id == STEP_INTERACTIVE ? "interactive"
-                                              : name,
+        .step = name.text,
         .config = settings.config,
         .interval = settings.values[OPTION_INTERVAL],
         .events = settings.values[OPTION_EVENTS],

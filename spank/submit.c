@@ -5,6 +5,7 @@
 #include "spank/job.h"
 #include "spank/launch_log.h"
 #include "spank/settings.h"
+#include "spank/step_name.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -18,42 +19,56 @@
 
 static struct {
     pid_t pid;
+    bool is_srun;
+    bool joins; /* it wants a report, and runs in an allocation that it did not make */
     double asked_s, launched_s;
     uint32_t outer_job;   /* that this command runs in, or 0 */
     char spool[PATH_MAX]; /* if the report is this command's to make */
     int status;
 } command;
 
+static uint32_t job_parse(const char *id)
+{
+    return id ? (uint32_t)strtoul(id, NULL, 10) : 0;
+}
+
+/* This runs before Slurm's own exit handler, which skips the plugins of an srun that got no step.
+ */
 static void status_keep(int code, void *unused)
 {
     (void)unused;
+    if (command.is_srun && !command.launched_s)
+        submit_finish();
     command.status = W_EXITCODE(code & 0xff, 0);
 }
 
-/* srun opens the file of --output itself, and SPANK does not tell. A pattern in the name is no
- * matter, as only the folder counts. */
-static const char *output_find(char *line, size_t size)
+/* The value of one of srun's own options, which SPANK does not tell. `brief` is its short form or
+ * NULL. The next call overwrites the result. */
+static const char *option_find(const char *name, const char *brief)
 {
+    static char line[16384];
     FILE *file = fopen("/proc/self/cmdline", "re");
-    size_t length = file ? fread(line, 1, size - 2, file) : 0;
+    size_t length = file ? fread(line, 1, sizeof line - 2, file) : 0;
     if (file)
         fclose(file);
     line[length] = line[length + 1] = '\0';
     /* By now getopt has stopped at the user's command. */
     char *word = line;
     for (int i = 0; i < optind && word < line + length; i++, word += strlen(word) + 1) {
-        if (!strcmp(word, "-o") || !strcmp(word, "--output"))
+        if (!strcmp(word, name) || (brief && !strcmp(word, brief)))
             return word + strlen(word) + 1;
-        if (!strncmp(word, "--output=", 9) || !strncmp(word, "-o", 2))
-            return word + (word[1] == 'o' ? 2 : 9);
+        if (!strncmp(word, name, strlen(name)) && word[strlen(name)] == '=')
+            return word + strlen(name) + 1;
+        if (brief && !strncmp(word, brief, strlen(brief)))
+            return word + strlen(brief);
     }
     return NULL;
 }
 
 static void report_own(const char *kind)
 {
-    char line[16384];
-    const char *output = strcmp(kind, "salloc") != 0 ? output_find(line, sizeof line) : NULL;
+    /* A pattern in the name is no matter, as only the folder counts. */
+    const char *output = command.is_srun ? option_find("--output", "-o") : NULL;
     if (!job_start(kind, output, environ, command.spool))
         command.spool[0] = '\0';
     setenv(SPOOL_VARIABLE, command.spool, 1);
@@ -68,15 +83,20 @@ void submit_prepare(void)
     if (command.pid || (!is_srun && strncmp(program_invocation_short_name, "salloc", 6) != 0))
         return;
     command.pid = getpid();
+    command.is_srun = is_srun;
     command.asked_s = clock_steady_s();
-    const char *outer = getenv("SLURM_JOB_ID");
-    command.outer_job = is_srun && outer ? (uint32_t)strtoul(outer, NULL, 10) : 0;
-    if (command.outer_job && getenv(SPOOL_VARIABLE))
+    command.outer_job = job_parse(getenv("SLURM_JOB_ID"));
+    if (is_srun && command.outer_job && getenv(SPOOL_VARIABLE))
         return;
     unsetenv(SPOOL_VARIABLE);
     unsetenv(BATCH_NODE_VARIABLE);
-    if (command.outer_job ? settings_asked() : settings_wanted())
-        report_own(command.outer_job ? "step" : is_srun ? "srun" : "salloc");
+    if (!settings_wanted())
+        return;
+    /* A step that took itself for its job would replace that job's report. */
+    command.joins =
+        is_srun && (command.outer_job || getenv("SLURM_JOBID") || option_find("--jobid", NULL));
+    if (!command.joins || settings_asked())
+        report_own(command.joins ? "step" : is_srun ? "srun" : "salloc");
 }
 
 void submit_launch(spank_t spank)
@@ -95,9 +115,9 @@ void submit_launch(spank_t spank)
     spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &launch.tasks);
     launch.launched_s = command.launched_s = clock_steady_s();
     /* The wait for an allocation is no part of launching a step. */
-    if (!command.outer_job)
+    if (command.spool[0] && !command.joins)
         launch.asked_s = launch.launched_s;
-    launch.names_job = command.spool[0] || launch.step == 0;
+    launch.names_job = command.spool[0] || launch.step == 0 || launch.step == STEP_INTERACTIVE;
     launch_log_start(&launch);
 }
 
@@ -108,8 +128,10 @@ void submit_finish(void)
     launch_log_finish();
     if (!command.spool[0])
         return;
-    bool has_started = command.launched_s > 0 || spank_context() != S_CTX_LOCAL;
+    /* An salloc that ran no command still has the id of the job that it was started from. */
     const char *id = getenv("SLURM_JOB_ID");
+    bool has_started =
+        command.is_srun ? command.launched_s > 0 : job_parse(id) != command.outer_job;
     job_end(&(struct job_end){
         .spool = command.spool,
         .id = has_started && id ? id : "",

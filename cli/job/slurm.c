@@ -14,6 +14,8 @@
 
 /* A job that started this much later than ours has only been given the same id. */
 static const double SKEW_MOST_S = 3600;
+/* Slurm gives a job with no time limit an end a year away. */
+static const double UNLIMITED_S = 365 * 86400.0;
 
 static const struct variable {
     const char *name;
@@ -104,9 +106,9 @@ void slurm_read_environment(struct facts *facts)
     const char *cpus = getenv("SLURM_JOB_CPUS_PER_NODE");
     if (facts->of[FACT_NODE_LIST])
         nodes_add(facts, facts->of[FACT_NODE_LIST], cpus ? cpus : "");
-    fact_set_number(facts, FACT_TIME_LIMIT,
-                    variable_number("SLURM_JOB_END_TIME") -
-                        variable_number("SLURM_JOB_START_TIME"));
+    double limit_s =
+        variable_number("SLURM_JOB_END_TIME") - variable_number("SLURM_JOB_START_TIME");
+    fact_set_number(facts, FACT_TIME_LIMIT, limit_s < UNLIMITED_S ? limit_s : NAN);
     fact_set_number(facts, FACT_HETEROGENEOUS, variable_number("SLURM_HET_SIZE") > 1);
     id_set(facts);
 }
@@ -180,16 +182,33 @@ static void request_take(struct facts *facts, const struct facts *seen)
         fact_set(facts, FACT_KIND, "step");
 }
 
+/* salloc's shell stays open after the allocation has ended, perhaps for days. */
+static void end_take(struct facts *facts, const struct slurm_view *view)
+{
+    /* The controller's times are whole seconds. */
+    double lasted_s = view->end_time - fact_number(&view->facts, FACT_START_TIME) + 1;
+    double end_s = fact_number(facts, FACT_START_STEADY) + lasted_s;
+    if (!fact_is(&view->facts, FACT_STATE, "RUNNING") && lasted_s > 0 &&
+        end_s < fact_number(facts, FACT_END_STEADY))
+        fact_set_number(facts, FACT_END_STEADY, end_s);
+}
+
 void slurm_apply(struct facts *facts, const struct slurm_view *view, int status)
 {
     const struct facts *seen = &view->facts;
     const char *by_status = facts_set_status(facts, status);
+    bool is_salloc = fact_is(facts, FACT_KIND, "salloc");
     if (fact_number(seen, FACT_RESTARTS) > fact_number(facts, FACT_RESTARTS)) {
         fact_set(facts, FACT_STATE, "REQUEUED");
         fact_set(facts, FACT_TIME_LIMIT, seen->of[FACT_TIME_LIMIT]);
     } else if (is_same_job(facts, seen)) {
         fact_set(facts, FACT_STATE, state_decide(facts, view, by_status));
         request_take(facts, seen);
+        if (is_salloc)
+            end_take(facts, view);
+    } else if (is_salloc && view->forgotten) {
+        /* It ended long ago, and the shell's status says nothing of how or when. */
+        fact_clear(facts, FACT_END_STEADY);
     } else if (!(WIFSIGNALED(status) &&
                  (WTERMSIG(status) == SIGTERM || WTERMSIG(status) == SIGKILL))) {
         /* Those two may as well mean a time limit as a cancellation. */

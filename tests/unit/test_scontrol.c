@@ -4,6 +4,7 @@
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 
 static const char answer[] =
@@ -93,8 +94,22 @@ START_TEST(without_the_controller_a_terminated_job_has_no_state)
 }
 END_TEST
 
+START_TEST(an_end_a_year_away_is_no_time_limit)
+{
+    setenv("SLURM_JOB_START_TIME", "1000", 1);
+    setenv("SLURM_JOB_END_TIME", "31537000", 1);
+    facts_free(&facts);
+    slurm_read_environment(&facts);
+    ck_assert_ptr_null(facts.of[FACT_TIME_LIMIT]);
+    setenv("SLURM_JOB_END_TIME", "1600", 1);
+    slurm_read_environment(&facts);
+    ck_assert_double_eq(fact_number(&facts, FACT_TIME_LIMIT), 600);
+}
+END_TEST
+
 void unit_add(TCase *tests)
 {
+    tcase_add_test(tests, an_end_a_year_away_is_no_time_limit);
     tcase_add_test(tests, the_request_is_read_and_the_users_own_text_is_not_taken_for_fields);
     tcase_add_loop_test(tests, the_state_comes_from_the_controller_and_the_exit_status_together, 0,
                         sizeof endings / sizeof *endings);
