@@ -1,6 +1,7 @@
 /* `profit job-end`, for the plugin: makes the report of a job that has just ended. The plugin kills
  * it at its deadline, and tells the user unless it has answered. */
 #include "cli/cli.h"
+#include "cli/job/deliver.h"
 #include "cli/job/publish.h"
 #include "cli/job/slurm.h"
 #include "cli/job/spool.h"
@@ -26,7 +27,7 @@ enum {
     ARGS
 };
 
-static const double LIMIT_MARGIN_S = 0.3;
+static const double LIMIT_MARGIN_S = 0.3, CLEANING_S = 0.1;
 /* The controller looks at time limits this often. A job that is still running after that has been
  * allowed to run over. */
 static const double LIMIT_CHECK_S = 35;
@@ -40,6 +41,31 @@ struct ending {
     struct slurm_view view;
 };
 
+static const char *merged_draft;
+
+static void drafts_abandon(int number)
+{
+    (void)number;
+    unlink(merged_draft);
+    deliver_abandon();
+    _exit(EXIT_FAILURE);
+}
+
+/* Leaves by then without an answer. The plugin's kill would leave unfinished files behind. */
+static void deadline_set(struct ending *ending, double deadline_s)
+{
+    /* Enough to save what is known, for `profit report` to go on from. */
+    double left_s = fmax(deadline_s - clock_steady_s(), 0.02);
+    ending->deadline_s = clock_steady_s() + left_s;
+    sigset_t alarm;
+    sigemptyset(&alarm);
+    sigaddset(&alarm, SIGALRM);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = drafts_abandon}, NULL);
+    sigprocmask(SIG_UNBLOCK, &alarm, NULL);
+    struct timeval left = {(time_t)left_s, (suseconds_t)(fmod(left_s, 1) * 1e6)};
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = left}, NULL);
+}
+
 /* Time spent here counts towards the limit, and must not turn COMPLETED into TIMEOUT. */
 static void deadline_tighten(struct ending *ending)
 {
@@ -48,16 +74,7 @@ static void deadline_tighten(struct ending *ending)
         !(left_s > -LIMIT_CHECK_S) ||
         clock_steady_s() + left_s - LIMIT_MARGIN_S > ending->deadline_s)
         return;
-    /* Enough to save what is known, for `profit report` to go on from. */
-    left_s = fmax(left_s - LIMIT_MARGIN_S, 0.02);
-    ending->deadline_s = clock_steady_s() + left_s;
-    sigset_t alarm;
-    sigemptyset(&alarm);
-    sigaddset(&alarm, SIGALRM);
-    signal(SIGALRM, SIG_DFL);
-    sigprocmask(SIG_UNBLOCK, &alarm, NULL);
-    struct timeval left = {(time_t)left_s, (suseconds_t)(fmod(left_s, 1) * 1e6)};
-    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = left}, NULL);
+    deadline_set(ending, clock_steady_s() + left_s - LIMIT_MARGIN_S);
 }
 
 static void facts_complete(struct ending *ending)
@@ -116,10 +133,11 @@ int job_end_command(int argc, char **argv, struct error *error)
     ending.status = (int)strtol(numbers, &numbers, 10);
     ending.start_s = strtod(numbers, &numbers);
     ending.end_s = strtod(numbers, &numbers);
-    ending.deadline_s = strtod(numbers, NULL);
 
     struct publication publication = {
         .spool = ending.spool, .facts = &ending.facts, .summary = stderr};
+    merged_draft = publication.draft;
+    deadline_set(&ending, strtod(numbers, NULL) - CLEANING_S);
     option_use_config(argv[ARG_CONFIG]);
     struct config *config = config_open(NULL, &publication.problem);
     publication.config = config;
@@ -136,6 +154,8 @@ int job_end_command(int argc, char **argv, struct error *error)
                                   "--profit-report to its sruns");
     if (publication.draft[0])
         unlink(publication.draft);
+    alarm(0);
+    merged_draft = NULL;
     dprintf(SPAWN_LIFELINE_FD, "done");
     facts_free(&ending.facts);
     facts_free(&ending.view.facts);

@@ -10,15 +10,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static char draft[PATH_MAX + 32];
+static int draft_folder;
+
+void deliver_abandon(void)
+{
+    unlinkat(draft_folder, draft, 0);
+}
+
 int deliver(int folder, const char *path, mode_t mode, deliver_maker *make, void *user,
             struct error *error)
 {
-    char draft[PATH_MAX + 32];
     unsigned long random = 0;
     int folder_length = (int)(basename(path) - path);
     if (getrandom(&random, sizeof random, 0) < 0)
         return error_errno(error, "cannot write %s", path);
     snprintf(draft, sizeof draft, "%.*s.profit-draft-%lx", folder_length, path, random);
+    draft_folder = folder;
     int fd = openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     FILE *out = fd < 0 ? NULL : fdopen(fd, "w");
     if (!out)

@@ -13,6 +13,9 @@ typedef int deliver_maker(FILE *out, void *user, struct error *error);
 int deliver(int folder, const char *path, mode_t mode, deliver_maker *make, void *user,
             struct error *error);
 
+/* For a signal handler: removes the file that is being filled, if there is one. */
+void deliver_abandon(void);
+
 /* For a maker: writes the file `path` to `out`. */
 int deliver_copy(FILE *out, const char *path, struct error *error);
 
