@@ -5,4 +5,4 @@
  * build finds the dependency there. */
 #define EMBED(name, path)                                                                          \
     __asm__(".pushsection .rodata\n" #name ":\n.incbin \"" path "\"\n.byte 0\n.popsection");       \
-    extern const char name[] __attribute__((visibility("hidden")))
+    extern const char(name)[] __attribute__((visibility("hidden")))
