@@ -23,8 +23,9 @@ static double time_read(const char *text)
 {
     double seconds;
     struct error ignored;
-    return text_number(text) >= 0 && units_parse_time(text, &seconds, &ignored) == 0 ? seconds
-                                                                                     : NAN;
+    return text_number(text) >= 0 && units_parse_time(text, &seconds, &ignored) == 0
+               ? slurm_limit_s(seconds)
+               : NAN;
 }
 
 static double positive_read(const char *text)

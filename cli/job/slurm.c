@@ -14,8 +14,6 @@
 
 /* A job that started this much later than ours has only been given the same id. */
 static const double SKEW_MOST_S = 3600;
-/* Slurm gives a job with no time limit an end a year away. */
-static const double UNLIMITED_S = 365 * 86400.0;
 
 static const struct variable {
     const char *name;
@@ -36,6 +34,11 @@ static const struct variable {
     {"SLURM_MEM_PER_CPU", FACT_MEMORY_PER_CPU, 1 << 20},
     {"SLURM_MEM_PER_GPU", FACT_MEMORY_PER_GPU, 1 << 20},
 };
+
+double slurm_limit_s(double seconds)
+{
+    return seconds < 365 * 86400.0 ? seconds : NAN;
+}
 
 /* `cpus` is like "4(x2),8": the counts of the nodes of `list`, in order. */
 static void nodes_add(struct facts *facts, const char *list, const char *cpus)
@@ -108,7 +111,7 @@ void slurm_read_environment(struct facts *facts)
         nodes_add(facts, facts->of[FACT_NODE_LIST], cpus ? cpus : "");
     double limit_s =
         variable_number("SLURM_JOB_END_TIME") - variable_number("SLURM_JOB_START_TIME");
-    fact_set_number(facts, FACT_TIME_LIMIT, limit_s < UNLIMITED_S ? limit_s : NAN);
+    fact_set_number(facts, FACT_TIME_LIMIT, slurm_limit_s(limit_s));
     fact_set_number(facts, FACT_HETEROGENEOUS, variable_number("SLURM_HET_SIZE") > 1);
     id_set(facts);
 }

@@ -5,6 +5,9 @@
 
 void slurm_read_environment(struct facts *facts);
 
+/* NAN for a year or more, which is what Slurm puts for a job that has no time limit. */
+double slurm_limit_s(double seconds);
+
 /* What the controller says of a job. Starts zeroed; the caller frees its facts. */
 struct slurm_view {
     struct facts facts; /* its state is the controller's word, such as COMPLETING */

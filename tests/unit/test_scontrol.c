@@ -101,6 +101,11 @@ START_TEST(an_end_a_year_away_is_no_time_limit)
     facts_free(&facts);
     slurm_read_environment(&facts);
     ck_assert_ptr_null(facts.of[FACT_TIME_LIMIT]);
+    char backfilled[] = "JobId=1 JobName=a\n   TimeLimit=365-00:00:00\n";
+    struct slurm_view view = {0};
+    slurm_parse(&view, backfilled);
+    ck_assert_ptr_null(view.facts.of[FACT_TIME_LIMIT]);
+    facts_free(&view.facts);
     setenv("SLURM_JOB_END_TIME", "1600", 1);
     slurm_read_environment(&facts);
     ck_assert_double_eq(fact_number(&facts, FACT_TIME_LIMIT), 600);
