@@ -1,7 +1,7 @@
 # `make lint` runs every static check. `make tidy FILES="a.c b.c"` runs clang-tidy on some files.
 tracked = $(shell find $(FOLDERS) spank kernels tests etc .ci -type f \( $(1) \) 2>/dev/null)
 FILES = $(call tracked,-name '*.c')
-SCRIPTS = $(call tracked,-name '*.bats' -o -name '*.bash' -o -name '*.sh' -o -perm -u+x)
+SCRIPTS = $(call tracked,-name '*.bats' -o -name '*.bash' -o -name '*.sh' -o -perm -u+x ! -name rules)
 TIDY_FLAGS = -std=c11 -fopenmp $(WARNINGS:-Wno-format-truncation=) -Wno-format-nonliteral \
 	$(ALL_CPPFLAGS) $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I ompi-c openblas))
 TIDY_FLAGS += -idirafter $(shell gcc -print-file-name=include)

@@ -24,7 +24,7 @@ cancel_when_burnt() {
 }
 
 @test "death by a signal" {
-    submit <<<'ulimit -c 0; workload burn 0.5; times >times; kill -SEGV $$'
+    submit <<<'ulimit -c 0; workload burn 0.5; times >./times; kill -SEGV $$'
     finish_job FAILED
     assert_json '.job.state == "FAILED"'
     assert_cpu_s .summary.cpu_s "$(script_cpu_s)"

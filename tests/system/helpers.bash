@@ -194,10 +194,10 @@ assert_cpu_s() {
     assert_between "$1" "($2) - $margin" "($2) + $margin + $exits_s"
 }
 
-# What a script that ended with `times >times` used itself and in its sruns, which is part of the
+# What a script that ended with `times >./times` used itself and in its sruns, which is part of the
 # job. It is hundredths of a second, but far more under emulation.
 script_cpu_s() {
-    tr 'ms\n' ' ' <times | awk '{ print $2 + $4 + $6 + $8 }'
+    tr 'ms\n' ' ' <./times | awk '{ print $2 + $4 + $6 + $8 }'
 }
 
 assert_mib() {

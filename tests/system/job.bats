@@ -9,7 +9,7 @@ teardown_file() { cluster_stop; }
 setup() { cluster_enter; }
 
 @test "two tasks on two nodes that each burn 3 s and hold 100 MiB are reported so" {
-    run_job -N2 -J two-burners --time=10 <<<'srun workload hold 100 burn 3; times >times'
+    run_job -N2 -J two-burners --time=10 <<<'srun workload hold 100 burn 3; times >./times'
     assert_cpu_s .summary.cpu_s "6 + $(script_cpu_s)"
     assert_json '[.nodes[].name] == ["n1", "n2"]'
     assert_cpu_s '.nodes[1].cpu_s' 3

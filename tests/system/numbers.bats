@@ -33,7 +33,7 @@ assert_series_possible() {
 }
 
 @test "steps shorter than one sample count in full" {
-    run_job -N2 <<<'for _ in 1 2 3 4 5; do srun workload burn 0.2; done; times >times'
+    run_job -N2 <<<'for _ in 1 2 3 4 5; do srun workload burn 0.2; done; times >./times'
     assert_cpu_s .summary.cpu_s "2 + $(script_cpu_s)"
     assert_equal "$(sql 'SELECT count(*) FROM step')" 6
     assert_series_possible
