@@ -273,7 +273,8 @@ static void reader_tick(struct readers *readers, struct reader *reader, double p
     if (!reader->sources)
         return;
     /* Samples are never exactly on time, and a tick that is a little early should not be missed. */
-    bool due = readers->now_s >= reader->due_s - readers->context->interval_s / 10;
+    double slack_s = reader->asked_s > 0 ? readers->context->interval_s / 10 : 0;
+    bool due = readers->now_s >= reader->due_s - slack_s;
     bool ready = !channel->pending && (channel->socket >= 0 || !channel->pid);
     if (channel->program >= 0 && readers->frugal && (due || channel->socket >= 0))
         reader_spare_memory(readers, reader);

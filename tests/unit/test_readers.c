@@ -134,6 +134,19 @@ START_TEST(a_missing_program_is_named)
 }
 END_TEST
 
+START_TEST(a_program_does_not_start_early_however_long_the_interval)
+{
+    static const struct source_entry entries[] = {
+        {"", "gone", .program = "profit-gone", OFTEN, .start_s = 2}};
+    static const struct source_table table = {entries, COUNT(entries)};
+    step_start(&table);
+    context.interval_s = 60;
+    ck_assert_double_eq(readers_tick(readers, now_s + 1, false), now_s + 2);
+    step_end(60);
+    assert_query("SELECT count(*) FROM note", "0");
+}
+END_TEST
+
 START_TEST(a_node_that_the_batch_step_covers_is_not_read_again)
 {
     static const struct source_entry entries[] = {
@@ -215,6 +228,7 @@ void unit_add(TCase *tests)
     tcase_add_test(tests, a_step_without_a_tick_has_its_total_and_no_idle_device);
     tcase_add_loop_test(tests, a_hung_source_costs_only_its_own_figures, 0, 2);
     tcase_add_test(tests, a_missing_program_is_named);
+    tcase_add_test(tests, a_program_does_not_start_early_however_long_the_interval);
     tcase_add_test(tests, a_node_that_the_batch_step_covers_is_not_read_again);
     tcase_add_loop_test(tests, open_files_share_out_the_jobs_bytes_under_the_sites_names, 0, 2);
     tcase_add_test(tests, lustre_is_read_through_descriptors_that_root_opened);
