@@ -49,7 +49,7 @@ enum {
 static inline int part_bins_most(double nodes)
 {
     double bins = 72000 / (nodes > 1 ? nodes : 1);
-    return bins > 600 ? 600 : bins < 50 ? 50 : (int)bins;
+    return bins > 600 ? 600 : bins < 36 ? 36 : (int)bins;
 }
 
 struct part_bytes {

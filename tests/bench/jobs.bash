@@ -75,6 +75,8 @@ bench_launch() {
 bench_steps() {
     local first last files requests quarter=$((STEPS / 4))
     cluster_start --nodes 1
+    requests=$(($(job_requests --profit-report) - $(job_requests)))
+    rm profit-*
     inside sbatch -Q -o /dev/null --profit-report --wrap "paired $((STEPS / 2)) \
         'seconds srun true' 'seconds srun true' >timings; find ~/.cache/profit -type f | wc -l >files"
     wait_until 3600 compgen -G 'profit-*.pdf' >/dev/null
@@ -86,7 +88,6 @@ bench_steps() {
     row "Files in that job's spool folder" "$files" \
         "$(sqlite3 profit-*.sqlite "SELECT count(*) FROM step_node WHERE status = 'closed'") steps recorded" \
         '' 'not growing with steps' "$files < 10"
-    requests=$(($(job_requests --profit-report) - $(job_requests)))
     row 'Extra requests to slurmctld for a job' "$requests" '' '' 1 "$requests <= 1"
     cluster_stop
 }

@@ -30,7 +30,7 @@ median() {
 # timed COMMAND...: prints its seconds and its peak memory in MiB.
 timed() {
     local start=$EPOCHREALTIME
-    /usr/bin/time -f %M -o peak "$@" >/dev/null
+    /usr/bin/time -f %M -o peak "$@" >/dev/null 2>errors || { cat errors >&2 && false; }
     echo "$(calc "$EPOCHREALTIME - $start" %.3g) $(($(<peak) / 1024))"
 }
 
