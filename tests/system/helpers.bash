@@ -188,10 +188,16 @@ assert_near() {
 
 # The accuracy that profit promises: assert_cpu_s EXPRESSION SECONDS, assert_mib EXPRESSION MIB.
 assert_cpu_s() {
-    local margin="([($2) * 0.03, 0.1] | max)" exits_s=0
-    # No workload can allow for what its own exit costs, which emulation makes tens of times dearer.
-    [[ ${GUEST:-} != tcg ]] || exits_s=0.5
-    assert_between "$1" "($2) - $margin" "($2) + $margin + $exits_s"
+    local margin="([($2) * 0.03, 0.1] | max)"
+    assert_between "$1" "($2) - $margin" "($2) + $margin + $(emulation_cpu_s)"
+}
+
+# No workload can allow for all that starting and ending its processes costs. That is milliseconds,
+# except under emulation, where it also grows with the host's load: so measure it there.
+emulation_cpu_s() {
+    local TIMEFORMAT='0.3 + 5 * (%U + %S)'
+    [[ ${GUEST:-} == tcg ]] || { echo 0 && return; }
+    { time { bash -c true && bash -c true; }; } 2>&1
 }
 
 # What a script that ended with `times >./times` used itself and in its sruns, which is part of the

@@ -17,7 +17,10 @@ assert_series_possible() {
 }
 
 @test "400 children of 10 ms each are 4 s" {
-    run_job <<<'exec workload children 400 0.01'
+    # Under emulation a fork alone may take longer than that.
+    local children='400 0.01'
+    [[ ${GUEST:-} != tcg ]] || children='20 0.2'
+    run_job <<<"exec workload children $children"
     assert_cpu_s .summary.cpu_s 4
     assert_series_possible
 }
