@@ -6,21 +6,31 @@
 static const double NOISE_BYTES = 8 << 20;
 static const double CACHE_OVERHEAD = 1.06; /* its index and buffer heads */
 
-/* From the cgroup's mark, less the most cache that it can have held then. Cache grows only by
- * reading and writing, so a file that came and went between two looks is allowed for. */
-static double by_charge(struct spike *spike, const struct processes *processes, double level_bytes,
-                        const struct cgroup_charge *charge, double ours_bytes)
+struct bounds {
+    double least_bytes, most_bytes; /* the second is NAN without a cgroup */
+};
+
+/* From the cgroup's mark, less the most and the least cache that it can have held then. Cache grows
+ * only by reading and writing, so a file that came and went between two looks is allowed for. */
+static struct bounds by_charge(struct spike *spike, const struct processes *processes,
+                               double level_bytes, const struct cgroup_charge *charge,
+                               double ours_bytes)
 {
     double storage_bytes = processes->total.of[USAGE_STORAGE_READ_BYTES] +
                            processes->total.of[USAGE_STORAGE_WRITE_BYTES];
+    double grown_bytes = CACHE_OVERHEAD * (storage_bytes - spike->storage_bytes);
     double spare_bytes = fmax(charge->current_bytes - level_bytes, 0);
-    double spare_most_bytes = fmax(
-        spare_bytes, spike->spare_bytes + CACHE_OVERHEAD * (storage_bytes - spike->storage_bytes));
+    double spare_most_bytes = fmax(spare_bytes, spike->spare_bytes + grown_bytes);
+    /* At the limit a spike evicts cache, and some file systems refill it without counting. */
+    double spare_least_bytes = charge->peak_bytes > 0.9 * charge->limit_bytes
+                                   ? 0
+                                   : fmax(fmin(spike->spare_bytes, spare_bytes - grown_bytes), 0);
     bool has_risen = charge->peak_bytes > spike->charge_peak_bytes;
     spike->charge_peak_bytes = charge->peak_bytes;
     spike->spare_bytes = spare_bytes;
     spike->storage_bytes = storage_bytes;
-    return has_risen ? charge->peak_bytes - spare_most_bytes - ours_bytes : 0;
+    return (struct bounds){has_risen ? charge->peak_bytes - spare_most_bytes - ours_bytes : 0,
+                           charge->peak_bytes - spare_least_bytes};
 }
 
 /* From living processes whose mark has risen above what they hold now, on top of what the others
@@ -61,9 +71,11 @@ static double by_reaped(struct spike *spike, const struct processes *processes)
 double spike_find(struct spike *spike, const struct processes *processes, double level_bytes,
                   const struct cgroup_charge *charge, double ours_bytes)
 {
-    double bytes = by_living(spike, processes, level_bytes);
-    bytes = fmin(fmax(bytes, by_reaped(spike, processes)), charge->peak_bytes);
-    bytes = fmax(bytes, by_charge(spike, processes, level_bytes, charge, ours_bytes));
+    struct bounds charged = by_charge(spike, processes, level_bytes, charge, ours_bytes);
+    double bytes = fmin(by_living(spike, processes, level_bytes), charged.most_bytes);
+    /* A process that was waited for may have had its peak at any time. */
+    bytes = fmax(bytes, fmin(by_reaped(spike, processes), charge->peak_bytes));
+    bytes = fmax(bytes, charged.least_bytes);
     bool stands_out = bytes > fmax(level_bytes, spike->level_bytes) + NOISE_BYTES;
     spike->level_bytes = level_bytes;
     spike->highest_bytes = fmax(spike->highest_bytes, fmax(level_bytes, bytes));

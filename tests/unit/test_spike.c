@@ -1,0 +1,45 @@
+#include "sampler/spike.h"
+#include "tests/unit/unit.h"
+
+#define MIB 1048576.0
+
+/* A process of 10 MiB is seen twice beside 300 MiB of cache, and was 200 MiB larger in between. */
+static double spike_mib(double charge_peak_mib, double limit_mib)
+{
+    struct spike spike = {0};
+    struct process process = {.proportion = 1};
+    struct processes processes = {.table = &process};
+    process.status =
+        (struct proc_status){.anon_bytes = 10 * MIB, .rss_bytes = 10 * MIB, .peak_bytes = 10 * MIB};
+    struct cgroup_charge charge = {310 * MIB, 310 * MIB, limit_mib * MIB};
+    spike_find(&spike, &processes, 10 * MIB, &charge, 0);
+    process.status_before = process.status;
+    process.status.peak_bytes = 210 * MIB;
+    charge.peak_bytes = charge_peak_mib * MIB;
+    return spike_find(&spike, &processes, 10 * MIB, &charge, 0) / MIB;
+}
+
+START_TEST(memory_on_top_of_the_cache_is_a_spike)
+{
+    ck_assert_double_eq(spike_mib(510, 1000), 210);
+}
+END_TEST
+
+START_TEST(a_cached_file_that_was_mapped_for_a_moment_is_none)
+{
+    ck_assert_double_eq(spike_mib(310, 1000), 0);
+}
+END_TEST
+
+START_TEST(at_the_limit_the_spike_may_have_taken_the_place_of_cache)
+{
+    ck_assert_double_eq(spike_mib(310, 310), 210);
+}
+END_TEST
+
+void unit_add(TCase *tests)
+{
+    tcase_add_test(tests, memory_on_top_of_the_cache_is_a_spike);
+    tcase_add_test(tests, a_cached_file_that_was_mapped_for_a_moment_is_none);
+    tcase_add_test(tests, at_the_limit_the_spike_may_have_taken_the_place_of_cache);
+}
