@@ -28,6 +28,7 @@ paranoid_set() {
 
 @test "the value that the report names is enough" {
     paranoid_set 2
-    run_job <<<'exec hot first 3'
-    assert_json '.hotspots[0].library == "hot" and .time.compute > 0.5'
+    run_job <<<'exec hot first 2'
+    # An emulated CPU misses timer interrupts, so shares are left to tests/system/waiting.bats.
+    assert_equal "$(sql 'SELECT library FROM hotspot ORDER BY cpu_s DESC LIMIT 1')" hot
 }
