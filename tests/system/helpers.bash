@@ -106,6 +106,10 @@ run_job() {
 finish_job() {
     wait_job
     assert_equal "$(job_field State)" "$1" || { tail -n 20 out err >&2 && false; }
+    # An emulated guest on a busy host can miss the plugin's deadline. Do as the user is then told.
+    if [[ ${GUEST:-} == tcg ]] && grep -qs 'report was not finished' err; then
+        as_user profit report "$JOB" >/dev/null
+    fi
     read_report "profit-$JOB.sqlite" || { tail -n 20 err >&2 && false; }
 }
 
