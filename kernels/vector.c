@@ -4,6 +4,10 @@
 
 #include <stdlib.h>
 
+enum {
+    PARTIAL_SUMS = 16
+};
+
 static const double SCALE = 0.5;
 
 struct vectors {
@@ -29,20 +33,29 @@ static void axpy(void *data, long steps)
     }
 }
 
+/* With one sum, each addition would wait for the one before, and no cache would be the limit. */
 static void dot(void *data, long steps)
 {
     struct vectors *vectors = data;
     const double *x = vectors->x;
     const double *y = vectors->y;
-    long size = vectors->size;
+    long whole = vectors->size - vectors->size % PARTIAL_SUMS;
     double total = 0;
-#pragma omp parallel firstprivate(x, y, size)
+#pragma omp parallel firstprivate(x, y, whole) reduction(+ : total)
     for (long step = 0; step < steps; step++) {
-#pragma omp for simd schedule(static) nowait reduction(+ : total) simdlen(8)
-        for (long i = 0; i < size; i++)
-            total += x[i] * y[i];
+        double sums[PARTIAL_SUMS] = {0};
+#pragma omp for schedule(static) nowait
+        for (long i = 0; i < whole; i += PARTIAL_SUMS)
+#pragma omp simd
+            for (int k = 0; k < PARTIAL_SUMS; k++)
+                sums[k] += x[i + k] * y[i + k];
+        for (int k = 0; k < PARTIAL_SUMS; k++)
+            total += sums[k];
         KERNEL_FORGET();
     }
+    for (long step = 0; step < steps; step++)
+        for (long i = whole; i < vectors->size; i++)
+            total += x[i] * y[i];
     vectors->total += total;
 }
 
