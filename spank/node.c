@@ -188,6 +188,14 @@ static void environment_pick(char **picked, size_t most)
     picked[count] = NULL;
 }
 
+static bool is_plain(spank_t spank)
+{
+    char nodes[16];
+    return strcmp(variable(spank, "SLURM_JOB_NUM_NODES", nodes, sizeof nodes), "1") == 0 &&
+           !has_variable(spank, "SLURM_HET_SIZE") && !has_variable(spank, "SLURM_JOB_GPUS") &&
+           !has_variable(spank, "SLURM_GPUS_ON_NODE");
+}
+
 static void batch_end(spank_t spank, const char *spool, double start_s)
 {
     struct identity user = {0};
@@ -204,6 +212,7 @@ static void batch_end(spank_t spank, const char *spool, double start_s)
     job_end(&(struct job_end){
         .spool = spool,
         .id = id,
+        .is_plain = is_plain(spank),
         .status = step.status,
         .fault = step.fault,
         .start_s = start_s,

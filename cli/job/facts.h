@@ -8,31 +8,25 @@
 #include <limits.h>
 
 /* Columns of the table job. */
-#define FACT_COLUMNS(X)                                                                            \
-    X(ID, id)                                                                                      \
-    X(KEY, key)                                                                                    \
-    X(KIND, kind)                                                                                  \
-    X(JOB_ID, slurm_job_id) X(ARRAY_JOB, array_job_id) X(ARRAY_TASK, array_task_id)                \
-        X(RESTARTS, restart_count) X(HETEROGENEOUS, heterogeneous) X(CLUSTER, cluster)             \
-            X(NAME, name) X(USER, user) X(ACCOUNT, account) X(PARTITION, partition) X(QOS, qos)    \
-                X(STATE, state) X(EXIT_CODE, exit_code) X(SIGNAL, signal)                          \
-                    X(SUBMIT_TIME, submit_time) X(START_TIME, start_time)                          \
-                        X(TIME_LIMIT, time_limit_s) X(NODE_LIST, node_list) X(CPUS, cpus)          \
-                            X(TASKS, tasks) X(TASKS_PER_NODE, tasks_per_node)                      \
-                                X(CPUS_PER_TASK, cpus_per_task)                                    \
-                                    X(MEMORY_PER_NODE, memory_per_node_bytes)                      \
-                                        X(MEMORY_PER_CPU, memory_per_cpu_bytes)                    \
-                                            X(MEMORY_PER_GPU, memory_per_gpu_bytes) X(GPUS, gpus)  \
-                                                X(EXCLUSIVE, exclusive) X(VERSION, profit_version)
+/* clang-format off */
+#define FACT_COLUMNS(X) \
+    X(ID, id) X(KEY, key) X(KIND, kind) X(JOB_ID, slurm_job_id) X(ARRAY_JOB, array_job_id) \
+    X(ARRAY_TASK, array_task_id) X(RESTARTS, restart_count) X(HETEROGENEOUS, heterogeneous) \
+    X(CLUSTER, cluster) X(NAME, name) X(USER, user) X(ACCOUNT, account) X(PARTITION, partition) \
+    X(QOS, qos) X(STATE, state) X(EXIT_CODE, exit_code) X(SIGNAL, signal) \
+    X(SUBMIT_TIME, submit_time) X(START_TIME, start_time) X(TIME_LIMIT, time_limit_s) \
+    X(NODE_LIST, node_list) X(CPUS, cpus) X(TASKS, tasks) X(TASKS_PER_NODE, tasks_per_node) \
+    X(CPUS_PER_TASK, cpus_per_task) X(MEMORY_PER_NODE, memory_per_node_bytes) \
+    X(MEMORY_PER_CPU, memory_per_cpu_bytes) X(MEMORY_PER_GPU, memory_per_gpu_bytes) \
+    X(GPUS, gpus) X(EXCLUSIVE, exclusive) X(VERSION, profit_version)
 
 /* The rest. `base` is the path of the report less its ending, and `folder` is where that lies.
  * `nodes` has a line "LIST CPUS MEMORY_BYTES GPUS" for each kind of node, with -1 for unknown. */
-#define FACT_OTHERS(X)                                                                             \
-    X(FOLDER, folder)                                                                              \
-    X(BASE, base)                                                                                  \
-    X(FORMATS, formats)                                                                            \
-    X(UMASK, umask) X(HOST, host) X(START_STEADY, start_steady_s) X(END_STEADY, end_steady_s)      \
-        X(NODES, nodes) X(PROCESS, process)
+#define FACT_OTHERS(X) \
+    X(FOLDER, folder) X(BASE, base) X(FORMATS, formats) X(UMASK, umask) X(HOST, host) \
+    X(START_STEADY, start_steady_s) X(END_STEADY, end_steady_s) X(NODES, nodes) \
+    X(PROCESS, process)
+/* clang-format on */
 
 enum fact {
 #define FACT_CONSTANT(id, name) FACT_##id,

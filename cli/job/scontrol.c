@@ -82,6 +82,10 @@ static void first_field_take(struct slurm_view *view, const char *key, char *val
         fact_set(facts, FACT_USER, strsep(&value, "("));
     else if (!strcmp(key, "Reason"))
         snprintf(view->reason, sizeof view->reason, "%s", value);
+    else if (!strcmp(key, "BatchHost"))
+        snprintf(view->plain.host, sizeof view->plain.host, "%s", value);
+    else if (!strcmp(key, "NumNodes"))
+        view->plain.nodes = text_number(value);
     else if (!strcmp(key, "EndTime"))
         view->end_time = positive_read(value);
     else if (!strcmp(key, "PreemptTime"))
@@ -144,9 +148,19 @@ static void words_take(struct slurm_view *view, char *line, int component)
         else if (!strcmp(key, "TRES") || !strcmp(key, "AllocTRES")) {
             const char *gpus = strstr(word, "gres/gpu=");
             fact_add(&view->facts, FACT_GPUS, gpus ? text_number(gpus + strlen("gres/gpu=")) : NAN);
+            view->plain.cpus = strncmp(word, "cpu=", 4) ? NAN : positive_read(word + 4);
         } else if (component == 0)
             first_field_take(view, key, word);
     }
+}
+
+/* Without --details, the job's one node has all its CPUs. The sampler knows its memory. */
+static void plain_node_take(struct slurm_view *view)
+{
+    if (!view->facts.of[FACT_NODES] && view->plain.nodes == 1 && view->plain.cpus > 0 &&
+        view->plain.host[0])
+        facts_add_nodes(&view->facts, view->plain.host, view->plain.cpus, NAN,
+                        fmax(fact_number(&view->facts, FACT_GPUS), 0));
 }
 
 /* These hold the user's own text, which is neither stored nor searched for fields. */
@@ -181,9 +195,11 @@ void slurm_parse(struct slurm_view *view, char *text)
     }
     if (component > 0)
         fact_set(&view->facts, FACT_HETEROGENEOUS, "1");
+    plain_node_take(view);
 }
 
-int slurm_ask(struct slurm_view *view, const char *id, double patience_s, struct error *error)
+int slurm_ask(struct slurm_view *view, const char *id, bool is_plain, double patience_s,
+              struct error *error)
 {
     char job[32];
     snprintf(job, sizeof job, "%.*s", (int)strspn(id, "0123456789_"), id);
@@ -195,8 +211,9 @@ int slurm_ask(struct slurm_view *view, const char *id, double patience_s, struct
     unsetenv("SLURM_JSON");
     unsetenv("SLURM_YAML");
     const char *program = access(PROFIT_SCONTROL, X_OK) == 0 ? PROFIT_SCONTROL : "scontrol";
-    char *text = capture_run((const char *[]){program, "--details", "show", "job", job, NULL},
-                             patience_s, error);
+    const char *argv[] = {program, "--local", "show", "job", job, is_plain ? NULL : "--details",
+                          NULL};
+    char *text = capture_run(argv, patience_s, error);
     view->forgotten = !text && strstr(error->text, "Invalid job id");
     if (!text)
         return -1;
