@@ -175,8 +175,11 @@ static void memory_suggest(struct report *report, unsigned changes, const struct
     } else if (FIGURE("job.memory_per_cpu_bytes") > 0) {
         option = "--mem-per-cpu";
         asked = FIGURE("job.memory_per_cpu_bytes");
-        need = FIGURE("memory.need_per_cpu_bytes");
         kept = shape->node_share;
+        /* A step loses memory only if its tasks lose CPUs. */
+        double task_share = shape->cpus_per_task / fmax(1, FIGURE("job.cpus_per_task"));
+        need = fmax(asked * FIGURE("memory.need_share"),
+                    FIGURE("memory.step_need_per_cpu_bytes") * kept / task_share);
         tied = kept < 1 && !(1.2 * need <= asked * kept);
     }
     double bytes = changes & CHANGE_MORE_MEMORY ? memory_more(report, asked) / kept : NAN;

@@ -54,6 +54,19 @@ static void finding_write(const struct page *page, const struct finding *finding
     page_wrapf(page, STYLE_DIM, lead, "profit explain %s", finding->id);
 }
 
+/* The tasks of an array share one request, which one task's report cannot choose. */
+static bool is_array_task(const struct report *report)
+{
+    return report_number(report, "job.array_job_id") > 0;
+}
+
+static void array_hint_write(const struct page *page, const struct report *report, const char *lead)
+{
+    if (is_array_task(report))
+        page_wrapf(page, STYLE_PLAIN, lead, "For the whole array: profit summary %.0f",
+                   report_number(report, "job.array_job_id"));
+}
+
 static void advice_write(const struct page *page, const struct report *report)
 {
     size_t count;
@@ -72,8 +85,11 @@ static void advice_write(const struct page *page, const struct report *report)
         for (size_t i = 0; i < count; i++)
             page_wrap(page, STYLE_GREEN, "  ", options[i]);
     } else {
-        page_wrap(page, STYLE_BOLD, "", "Next time, put this after your script's #SBATCH lines:");
+        page_wrap(page, STYLE_BOLD, "",
+                  is_array_task(report) ? "This would fit this task, but perhaps not the others:"
+                                        : "Next time, put this after your script's #SBATCH lines:");
         page_options(page, options, count);
+        array_hint_write(page, report, "");
     }
 }
 
@@ -270,8 +286,11 @@ static void brief_write(const struct page *page, const struct report *report, si
     const char *const *options = report_suggestions(report, &count);
     for (size_t i = 0; i < count; i++)
         snprintf(text + strlen(text), sizeof text - strlen(text), "%s%s", i ? " " : "", options[i]);
-    if (count)
-        page_wrap(page, STYLE_PLAIN, "  Next time: ", text);
+    if (!count)
+        return;
+    page_wrap(page, STYLE_PLAIN,
+              is_array_task(report) ? "  Fits this task: " : "  Next time: ", text);
+    array_hint_write(page, report, "  ");
 }
 
 void text_write_brief(struct report *report, FILE *out)

@@ -49,8 +49,10 @@ SELECT
     (SELECT still_s FROM _still), --: still_s | Longest standstill | s | The longest stretch with no computing, I/O or GPU work.
     (SELECT first * job.bin_s FROM _still), --: still_start_s | Its start | s | When that stretch began, from the job's start.
     (SELECT last >= job.bins - 2 FROM _still), --: still_to_end | It lasted to the end | count | 1 if the job never went back to work.
-    (SELECT max(tasks) FROM step WHERE name <> 'batch'),
-                    --: step_tasks | Most tasks in a step | count | The most processes that one srun started.
+    (SELECT max(tasks) FROM (
+        SELECT tasks FROM step WHERE name <> 'batch' GROUP BY tasks
+        HAVING total(coalesce(end_s, job.elapsed_s) - start_s) >= 0.05 * job.elapsed_s)),
+                    --: step_tasks | Most tasks in a step | count | The most processes that one srun started, leaving out brief ones such as `srun hostname`.
     (SELECT count(*) FROM _numbered WHERE rank > 0) > 0 OR program.mpirun,
                     --: mpirun_ranks | Ranks by mpirun | count | 1 if an MPI launcher other than srun started ranks.
     (SELECT max(together) FROM (
@@ -105,6 +107,16 @@ SELECT n.cpus, n.gpus, n.memory_limit_bytes, t.memory_peak
     + CASE n.memory_method WHEN 'processes' THEN coalesce(t.tmpfs_growth, 0) ELSE 0 END AS bytes
 FROM node n JOIN _node_total t ON t.node_id = n.id WHERE n.status <> 'unused';
 
+-- With --mem-per-cpu a step may get only the memory of its own CPUs. One that used more than that
+-- evidently had the rest too.
+--- work _step_need
+SELECT max((bytes + 67108864.0) / cpus) AS per_cpu_bytes
+FROM (
+    SELECT n.memory_bytes_max AS bytes, n.tasks * max(1, min(coalesce(job.cpus_per_task, 1),
+        job.cpus / cpu.tasks_together)) AS cpus
+    FROM step_node n CROSS JOIN step s ON s.id = n.step_id WHERE s.name <> 'batch')
+WHERE bytes <= cpus * job.memory_per_cpu_bytes;
+
 --- figures memory
 SELECT
     max(shared),    --: shared_peak_bytes | Shared memory | bytes | The part of the peak in shared memory and in files under /dev/shm.
@@ -122,8 +134,10 @@ SELECT
                     --: pressure | Memory pressure | share | The share of the time in which some thread was stalled for memory, on the worst node.
     (SELECT max(bytes) FROM _need),
                     --: need_bytes | Memory to cover | bytes | The peak with mapped files, some file cache, swap, and room for Slurm's and profit's processes.
-    (SELECT max(bytes / cpus) FROM _need),
-                    --: need_per_cpu_bytes | ... for each CPU | bytes | The same for each CPU, on the node where that is most.
+    (SELECT max(max(bytes / cpus), coalesce(per_cpu_bytes, 0)) FROM _need, _step_need),
+                    --: need_per_cpu_bytes | ... for each CPU | bytes | The same for each CPU, on the node or in the step where that is most.
+    (SELECT per_cpu_bytes FROM _step_need),
+                    --: step_need_per_cpu_bytes | ... for each CPU of a step | bytes | The same for the neediest step, which under --mem-per-cpu may get only the memory of its own CPUs.
     (SELECT max(bytes / gpus) FROM _need),
                     --: need_per_gpu_bytes | ... for each GPU | bytes | The same for each GPU, on the node where that is most.
     (SELECT max(bytes / memory_limit_bytes) FROM _need),
@@ -257,7 +271,8 @@ ORDER BY number LIMIT 1;
 --- figures advice
 SELECT
     may,            --: may_shrink | Safe to ask for less | count | 1 if the job and its steps succeeded, and all of it was measured.
-    CASE WHEN may THEN 1.2 * memory.need_bytes END,
+    lone,           --: lacks_srun | MPI program ran alone | count | 1 if the job asked for several tasks, but its MPI program ran as one process.
+    CASE WHEN may AND NOT lone THEN 1.2 * memory.need_bytes END,
                     --: memory_bytes | Safe memory | bytes | Memory for each node that covers this run, with headroom.
     CASE WHEN may THEN max(1.5 * job.elapsed_s, job.elapsed_s + 300) END,
                     --: time_s | Safe time limit | s | A time limit that covers this run, with headroom.
@@ -278,4 +293,7 @@ SELECT
                     --: gpu_partition | GPU partition | count | 1 if the site keeps the job's partition for GPU jobs.
 FROM (
     SELECT coalesce(job.complete AND job.state = 'COMPLETED' AND job.kind IN ('batch', 'srun', 'salloc')
-        AND job.failed_steps = 0 AND coalesce(memory.oom_kills, 0) = 0, 0) AS may);
+        AND job.failed_steps = 0 AND coalesce(memory.oom_kills, 0) = 0, 0) AS may,
+        -- The memory of one process says nothing of what all the ranks will need.
+        coalesce(program.mpi AND job.tasks > 1 AND NOT cpu.mpirun_ranks
+            AND (coalesce(cpu.tasks_together, 1) = 1 OR program.processes = 1), 0) AS lone);

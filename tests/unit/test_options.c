@@ -12,6 +12,13 @@
 #define TWO_TASKS                                                                                  \
     RANKS CPU_CORES(1.9) "UPDATE step SET tasks = 2 WHERE id = 2; DELETE FROM thread WHERE task "  \
                          "> 1; DELETE FROM thread_time WHERE task > 1;"
+/* The program runs in a step of one task. */
+#define ONE_TASK_STEP(mib)                                                                         \
+    JOB("tasks = 4, cpus_per_task = 1")                                                            \
+    "INSERT INTO step VALUES (2, '0', 0, 100, 0, 1, 1, 0, 0); INSERT INTO step_node (step_id, "    \
+    "node_id, status, tasks, memory_bytes_max) VALUES (2, 1, 'closed', 1, " #mib " << 20);"
+#define SRUN_HOSTNAME                                                                              \
+    JOB("tasks = 4, cpus_per_task = 1") "INSERT INTO step VALUES (2, '0', 0, 0.1, 0, 1, 4, 0, 0);"
 
 static const struct {
     const char *changes, *options;
@@ -29,6 +36,10 @@ static const struct {
                      "+ 1000 * (bin = 9)) << 20",
      "--mem=2000M"},
     {LIMIT_MIB(8000) "UPDATE sample SET cache_bytes_max = 5000 << 20", "--mem=960M"},
+    {LIMIT_MIB(8000) PER_CPU ONE_TASK_STEP(600), "--mem-per-cpu=800M"},
+    {LIMIT_MIB(8000) PER_CPU ONE_TASK_STEP(600) SERIAL, "--ntasks=1 --mem-per-cpu=800M"},
+    {LIMIT_MIB(3000) PER_CPU ONE_TASK_STEP(600), ""},
+    {LIMIT_MIB(2200) PER_CPU ONE_TASK_STEP(600), "--mem-per-cpu=200M"},
     {KILLED, "--mem=2000M"},
     {KILLED PER_CPU, "--mem-per-cpu=500M"},
     {KILLED "UPDATE hardware SET memory_bytes = 1500 << 20", "--mem=1350M"},
@@ -59,6 +70,11 @@ static const struct {
     {SERIAL "UPDATE node SET cpu_method = 'processes'", ""},
     /* An MPI program wants srun, not fewer tasks. */
     {SERIAL JOB("tasks = 4, cpus_per_task = 1") "UPDATE program SET mpi = 1", ""},
+    /* Its ranks will then need more memory than the one process did. */
+    {SERIAL LIMIT_MIB(8000)
+         JOB("tasks = 4, cpus_per_task = 1, partition = 'fat'") "UPDATE program SET mpi = 1",
+     ""},
+    {RANKS LIMIT_MIB(8000), "--mem=800M"},
     /* Fewer nodes */
     {SECOND_NODE("unused"), "--nodes=1 --ntasks=1"},
     {SERIAL SECOND_NODE("unused"), "--nodes=1 --ntasks=1 --cpus-per-task=1"},
@@ -112,6 +128,10 @@ static const struct {
     {SERIAL PER_CPU, "--cpus-per-task=1 --mem-per-cpu=800M"},
     {SERIAL JOB("tasks = 4, cpus_per_task = 1"), "Threads need --cpus-per-task"},
     {SERIAL JOB("tasks = 4, cpus_per_task = 1") "UPDATE program SET mpi = 1", "`srun heat ...`"},
+    {SERIAL "UPDATE program SET mpi = 1", "--ntasks=4 --cpus-per-task=1"},
+    {SERIAL SRUN_HOSTNAME LIMIT_MIB(8000) "UPDATE program SET mpi = 1", "`srun heat ...`"},
+    {SERIAL JOB("exclusive = 1"), "without --exclusive, if you ask for 797 MiB"},
+    {RANKS LIMIT_MIB(8000), "an srun line has a --mem"},
     {SECOND_NODE("unused") "UPDATE program SET mpi = 1", "`srun heat ...`"},
     {SERIAL "UPDATE program SET openmp = 1, variables = 'X_OMP_NUM_THREADS=9 OMP_NUM_THREADS=1'",
      "OMP_NUM_THREADS was 1"},

@@ -83,6 +83,13 @@ START_TEST(suggested_options_can_be_pasted)
     ck_assert_ptr_null(strstr(text_of(WASTEFUL "UPDATE job SET kind = 'srun';"), "\n#SBATCH"));
 }
 
+START_TEST(one_task_does_not_choose_for_its_array)
+{
+    const char *text = text_of(WASTEFUL "UPDATE job SET array_job_id = 12345;");
+    assert_line(text, "^For the whole array: profit summary 12345$");
+    ck_assert_ptr_null(strstr(text, "Next time"));
+}
+
 START_TEST(many_nodes_are_shown_by_spread_and_outliers)
 {
     const char *text = text_of(FORTY_NODES);
@@ -151,6 +158,7 @@ void unit_add(TCase *tests)
     tcase_add_loop_test(tests, the_brief_has_at_most_eleven_lines, 0, COUNT(jobs));
     tcase_add_test(tests, use_is_shown_against_what_the_job_had);
     tcase_add_test(tests, suggested_options_can_be_pasted);
+    tcase_add_test(tests, one_task_does_not_choose_for_its_array);
     tcase_add_test(tests, many_nodes_are_shown_by_spread_and_outliers);
     tcase_add_test(tests, a_node_without_data_is_not_shown_as_idle);
     tcase_add_test(tests, the_site_speaks_and_colour_is_optional);
