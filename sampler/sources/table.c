@@ -50,7 +50,7 @@ static const struct source_entry entries[] = {
     {"gpu", "gpu", .program = "profit-gpu", .wanted = gpus_wanted, .node_wide = true, .start_s = 1,
      .longest_s = 5, .budget = 1e-2},
     {"counters", "counters", .program = "profit-papi", .wanted = events_wanted,
-     .needs_processes = true, .start_s = 0.2, .longest_s = 60, .budget = 200e-6},
+     .needs_processes = true, .start_s = 0.1, .longest_s = 60, .budget = 200e-6},
 };
 
 _Static_assert(COUNT(entries) <= SOURCES_MOST, "a request has one bit for each source");
