@@ -30,6 +30,9 @@ check_report_on_nfs() {
     JOB=$(as_user sbatch --parsable --profit-report -N2 -o out -e err \
         --wrap 'srun workload burn 0.5; srun workload hold 100 burn 0.5 sleep 1')
     cd "$EXPORT" || return
+    wait_job
+    # We look from the server's side, where an open has to recall the client's delegation first.
+    cat ./* >/dev/null
     finish_job COMPLETED
     assert_cpu_s '.nodes[1].cpu_s' 1
     assert_mib '.nodes[1].memory_peak_bytes' 100
