@@ -137,11 +137,15 @@ static void steps_draw(struct document *document, struct report *report)
 
 static void functions_draw(struct document *document, struct report *report)
 {
+    const struct table *hotspots = report_table(report, "hotspots");
+    size_t rows = 1;
+    while (rows < 10 && table_cell(hotspots, rows, "share").number >= 0.005)
+        rows++;
     document_heading(document, "Hot functions", "Where the CPU time was spent, by sampling.");
     listing_draw(document,
-                 (struct listing){report_table(report, "hotspots"),
-                                  "function library location scalar_share share", .most_rows = 10,
-                                  .nameless = "(other or unnamed)", .bar = "share"});
+                 (struct listing){hotspots, "function library class location scalar_share share",
+                                  .most_rows = rows, .nameless = "(other or unnamed)",
+                                  .bar = "share"});
     double gain = report_number(report, "code.amdahl_speedup");
     const char *hottest = report_text(report, "code.hottest");
     if (gain > 1.05 && hottest)
