@@ -105,7 +105,7 @@ int pdf_write_digest(const struct digest *digest, const struct config *config, F
     size_t option_count = 0;
     while (digest->suggestions && digest->suggestions[option_count])
         option_count++;
-    options_draw(&document, digest->suggestions, option_count);
+    options_draw(&document, digest->suggestions, option_count, NAN);
 
     /* A long list of jobs would bury the totals, and so goes after them. */
     size_t first = digest->table_count > 0 && digest->tables->table.row_count > LONG_TABLE;

@@ -67,7 +67,8 @@ double options_height(size_t count)
     return count > 0 ? 8 + 2 * PADDING + CODE_LINE * fmax(count, 2.7) : 0;
 }
 
-void options_draw(struct document *document, const char *const *options, size_t count)
+void options_draw(struct document *document, const char *const *options, size_t count,
+                  double array_id)
 {
     if (count == 0)
         return;
@@ -77,12 +78,16 @@ void options_draw(struct document *document, const char *const *options, size_t 
     box.height -= 8;
     canvas_fill(canvas, box, NAVY);
 
+    struct phrase how =
+        isnan(array_id)
+            ? phrase("Paste it below your job script’s #SBATCH lines, or give sbatch the options.")
+            : phrase("Others may need more. For a request that fits all, run: profit summary %.0f",
+                     array_id);
     struct box note = {box.x + PADDING + 2, box.y + PADDING, OPTIONS_NOTE_WIDTH - 2 * PADDING, 13};
     typeset_line(canvas, note, (struct style){FACE_BOLD, 10, WHITE}, LEFT,
-                 "Next time, ask for this");
+                 isnan(array_id) ? "Next time, ask for this" : "This fits only this array task");
     note = (struct box){note.x, note.y + note.height + 1, note.width, INFINITY};
-    typeset_block(canvas, note, (struct style){FACE_REGULAR, 7.5, PALE_BLUE}, LEFT,
-                  "Paste it below your job script’s #SBATCH lines, or give sbatch the options.");
+    typeset_block(canvas, note, (struct style){FACE_REGULAR, 7.5, PALE_BLUE}, LEFT, how.text);
 
     box = (struct box){box.x + OPTIONS_NOTE_WIDTH, box.y + 1, box.width - OPTIONS_NOTE_WIDTH - 1,
                        box.height - 2};

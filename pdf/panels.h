@@ -20,6 +20,8 @@ void badge_draw(struct canvas *canvas, struct point centre, enum tone tone, cons
 
 void verdict_draw(struct document *document, enum tone tone, const char *text);
 
-/* `options` as #SBATCH lines. With `count` 0 there is no panel, and its height is 0. */
+/* `options` as #SBATCH lines. With `count` 0 there is no panel, and its height is 0.
+ * `array_id` is NAN unless they were worked out for just one task of that job array. */
 double options_height(size_t count);
-void options_draw(struct document *document, const char *const *options, size_t count);
+void options_draw(struct document *document, const char *const *options, size_t count,
+                  double array_id);

@@ -160,7 +160,7 @@ void first_page_draw(struct document *document, struct report *report)
     size_t shown = findings_draw(document, report,
                                  document_room(document) - options_height(option_count) -
                                      OVERVIEW_HEAD - overview.height - 1);
-    options_draw(document, options, option_count);
+    options_draw(document, options, option_count, report_number(report, "job.array_job_id"));
     overview_draw(document, &overview);
     findings_continue(document, report, shown);
 }

@@ -105,6 +105,14 @@ EOF
     done
 }
 
+@test "an array task's lines to paste are not offered for the whole array" {
+    made_up job.sqlite memory_gib=3 elapsed_s=60
+    sqlite3 job.sqlite 'UPDATE job SET array_job_id = 4700, array_task_id = 11'
+    render_again
+    assert_text first '#SBATCH --mem=' 'only this array task' 'profit summary 4700'
+    refute_text first 'Next time'
+}
+
 @test "findings that do not fit follow the first page, which stays complete" {
     long=$(printf 'Some wordy advice. %.0s' {1..9})
     for i in {1..30}; do
