@@ -62,7 +62,8 @@ assert_series_possible() {
     assert_mib .summary.memory_peak_bytes 50
     assert_mib .summary.write_bytes 1024
     if [[ ${CLUSTER_CGROUPS:-} != none ]]; then
-        assert_mib "$(sql 'SELECT max(cache_bytes_max) FROM sample')" 1024
+        # The kernel may take cache back at any time.
+        assert_between "$(sql 'SELECT max(cache_bytes_max) FROM sample') / $MIB" 100 1075
     fi
 }
 
