@@ -51,7 +51,10 @@ SELECT
     (SELECT last >= job.bins - 2 FROM _still), --: still_to_end | It lasted to the end | count | 1 if the job never went back to work.
     (SELECT max(tasks) FROM (
         SELECT tasks FROM step WHERE name <> 'batch' GROUP BY tasks
-        HAVING total(coalesce(end_s, job.elapsed_s) - start_s) >= 0.05 * job.elapsed_s)),
+        HAVING total(coalesce(end_s, job.elapsed_s) - start_s) >= 0.2 * job.elapsed_s
+        UNION ALL
+        SELECT s.tasks FROM step_node n CROSS JOIN step s ON s.id = n.step_id WHERE s.name <> 'batch'
+        GROUP BY s.tasks HAVING total(cpu_user_s + cpu_system_s) >= 0.05 * summary.cpu_s)),
                     --: step_tasks | Most tasks in a step | count | The most processes that one srun started, leaving out brief ones such as `srun hostname`.
     (SELECT count(*) FROM _numbered WHERE rank > 0) > 0 OR program.mpirun,
                     --: mpirun_ranks | Ranks by mpirun | count | 1 if an MPI launcher other than srun started ranks.

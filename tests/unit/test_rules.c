@@ -171,6 +171,7 @@ static const struct {
                                                          "hardware SET job_cores = 12",
      "low-cpu load-imbalance", "wasted 87% of"},
     {CROWDED(4), "oversubscribed", "one thing"},
+    {SET("cpu_user_s = 9.8, run_wait_s = 10"), "oversubscribed", "other work on its cores"},
     /* A job that mostly sleeps has a larger problem than a busy node. */
     {CPU_CORES(0.05) SET("run_wait_s = 1") "DELETE FROM thread;" UNSAMPLED, "low-cpu", "one thing"},
     {SERIAL SECOND_NODE("missing"), "low-cpu", "one thing"},
