@@ -118,7 +118,10 @@ void memory_look(struct memory *memory, struct processes *processes,
     struct cgroup_charge charge = {NAN, NAN, NAN};
     if (!memory->by_cgroup) {
         step = processes_sum(memory, processes);
-        levels_record(memory, &step, is_last, now_s, recorder);
+        /* A command that ended before the first look was not seen to need nothing. */
+        bool is_unseen = is_last && !processes->members.context->in_slurm && processes->looks == 1;
+        if (!is_unseen)
+            levels_record(memory, &step, is_last, now_s, recorder);
     } else if (cgroup_read_memory(cgroup, &step) == 0) {
         step.needed_bytes = fmax(step.needed_bytes - overhead->memory_bytes, 0);
         charge = cgroup_read_charge(cgroup);

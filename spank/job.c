@@ -5,6 +5,7 @@
 #include "spank/settings.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -27,6 +28,24 @@ static const char *failure_format(char *line, size_t size, const char *program)
 {
     snprintf(line, size, "profit: no report, as %.1000s cannot be run", program);
     return settings_asked() ? line : NULL;
+}
+
+/* A job's modules and conda environments bring libraries of their own, which need not suit ours. */
+static ssize_t profit_run(struct spawn spawn, double patience_s, char *answer, size_t size)
+{
+    size_t count = 0;
+    while (spawn.environment[count])
+        count++;
+    char **kept = calloc(count + 1, sizeof *kept), **next = kept;
+    for (size_t i = 0; kept && i < count; i++)
+        if (strncmp(spawn.environment[i], "LD_", 3) != 0)
+            *next++ = spawn.environment[i];
+    /* With an identity the environment is slurmstepd's, not the job's. */
+    if (kept && !spawn.identity)
+        spawn.environment = kept;
+    ssize_t length = spawn_run(&spawn, patience_s, answer, size);
+    free(kept);
+    return length;
 }
 
 bool job_start(const char *kind, const char *output, char *const *environment, char spool[PATH_MAX])
@@ -53,7 +72,7 @@ bool job_start(const char *kind, const char *output, char *const *environment, c
         .channel = -1,
         .failure = failure_format(line, sizeof line, program.text),
     };
-    ssize_t length = spawn_run(&spawn, START_PATIENCE_S, spool, PATH_MAX);
+    ssize_t length = profit_run(spawn, START_PATIENCE_S, spool, PATH_MAX);
     if (length <= 0)
         user_tell(NULL, length < 0 ? "profit: no report, as the folder for its data does not answer"
                                    : "profit: no report, as profit failed at the job's start");
@@ -81,7 +100,7 @@ void job_end(const struct job_end *end)
         .identity = end->identity,
         .failure = failure_format(line, sizeof line, program.text),
     };
-    if (patience_s > 0 && spawn_run(&spawn, patience_s, answer, sizeof answer) > 0)
+    if (patience_s > 0 && profit_run(spawn, patience_s, answer, sizeof answer) > 0)
         return;
     snprintf(line, sizeof line,
              "profit: the report was not finished, so as not to hold up the job; "

@@ -76,3 +76,11 @@ setup() { cluster_enter; }
     assert_equal "$(job_field State)" COMPLETED
     (($(<out) < 20)) || fail "ten steps took $(<out) s"
 }
+
+@test "a job's own libraries are not loaded into the program that reports" {
+    site_config </dev/null
+    mkdir lib
+    echo 'not a library' >lib/libsqlite3.so.0
+    as_user env LD_LIBRARY_PATH="$PWD/lib" srun --profit-report true
+    ls profit-*.pdf
+}
