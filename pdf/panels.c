@@ -94,12 +94,13 @@ void options_draw(struct document *document, const char *const *options, size_t 
     canvas_fill(canvas, box, PAPER_TINT);
     struct box line = {box.x + 12, box.y + (box.height - CODE_LINE * count) / 2, box.width - 16,
                        CODE_LINE};
-    for (size_t i = 0; i < count; i++, line.y += CODE_LINE) {
+    for (size_t i = 0; i < count; i++) {
         /* A line to paste must be whole, however small that makes it. */
         struct phrase text = phrase("#SBATCH %s", options[i]);
         struct style style = STYLE_CODE;
         double scale = line.width / canvas_text_width(canvas, style, text.text);
         style.size = fmax(3, floor(style.size * fmin(1, scale) * 10) / 10);
         typeset_line(canvas, line, style, LEFT, text.text);
+        line.y += CODE_LINE;
     }
 }

@@ -91,12 +91,13 @@ static double block_set(struct canvas *canvas, struct box box, struct style styl
                         const char *text, bool draw)
 {
     struct box line = {box.x, box.y, box.width, typeset_leading(style)};
-    for (bool last = false; *text && !last; line.y += line.height) {
+    for (bool last = false; *text && !last;) {
         size_t length = line_length(canvas, box.width, style, text);
         last = line.y + 2 * line.height > box.y + box.height + SLACK;
         if (draw)
             typeset_line(canvas, line, style, align, last ? text : prefix(text, length, "").text);
         text += length + strspn(text + length, " ");
+        line.y += line.height;
     }
     return line.y - box.y;
 }
