@@ -16,7 +16,8 @@ assert_unharmed() {
     touch go
     wait_job
     local late_s=$(($(date +%s) - $(<ended)))
-    assert_equal "$(job_field State) $(job_field exit_code)" "FAILED $((3 << 8))"
+    assert_equal "$(job_field State) $(as_user scontrol show job "$JOB" | grep -ow 'ExitCode=.*')" \
+        "FAILED ExitCode=3:0"
     assert_equal "$(<out)" $'before\nafter 0'
     # Slurm's own clean-up and our polling come on top of the 20 s.
     ((late_s <= 20 + 3)) || fail "it ended $late_s s late"
