@@ -6,7 +6,7 @@
 
 /* Shares of one core that looks may cost. The larger applies while a step is young, when the gap
  * between looks is no more than its age. */
-static const double LOOK_SHARE = 0.0002, YOUNG_LOOK_SHARE = 0.01;
+static const double LOOK_SHARE = 0.0001, YOUNG_LOOK_SHARE = 0.01;
 /* What may be spent ahead, so that one dear look does not delay the next of a small step. */
 static const double LOOK_CREDIT_S = 0.015;
 static const double FIRST_LOOK_S = 0.1;
@@ -144,6 +144,9 @@ static void look_schedule(struct meter *meter, double now_s, double cost_s)
     double age_s = now_s - meter->context->start_s;
     double owed_s = fmax(cost_s - meter->look_credit_s, 0);
     double gap_s = fmax(meter->context->interval_s, owed_s / LOOK_SHARE);
+    /* The credit is for a step's first moments, and for surprises. */
+    gap_s = fmax(gap_s, fmin(age_s / 15, fmin(cost_s, meter->look_cost_s) / LOOK_SHARE));
+    meter->look_cost_s = cost_s;
     gap_s = fmax(fmin(gap_s, age_s), cost_s / YOUNG_LOOK_SHARE);
     meter->look_due_s = now_s + gap_s;
     meter->look_credit_s =

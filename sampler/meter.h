@@ -24,7 +24,7 @@ struct meter {
     bool told_to_stop; /* the caller sets it from SIGTSTP until SIGCONT */
     bool was_frozen;   /* the caller sets it for a sample that it overslept */
     bool has_tasks;    /* false once no task's own process is left */
-    double sampled_s, looked_s, look_due_s, look_credit_s, pressure_s;
+    double sampled_s, looked_s, look_due_s, look_credit_s, look_cost_s, pressure_s;
     double busy_cores, threads, recorded_overhead_s;
     double suspended_s; /* since the last look */
     double pressures_s[3];
