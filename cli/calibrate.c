@@ -57,6 +57,26 @@ static int ceilings_plan(const struct cores *cores, struct ceiling ceilings[CEIL
     return count;
 }
 
+static int cores_read(struct cores *cores, struct error *error)
+{
+    struct path program = path_installed(PROFIT_LIBEXECDIR, "profit-cores");
+    char *output = capture_run((const char *[]){program.text, NULL}, 60, error);
+    if (!output)
+        return -1;
+    *cores = (struct cores){0};
+    char *at = strstr(output, CORES_LABEL);
+    if (at) {
+        cores->usable = (int)strtol(at + strlen(CORES_LABEL), &at, 10);
+        cores->on_node = (int)strtol(at, &at, 10);
+        for (int level = 0; level < CACHE_LEVELS; level++)
+            cores->cache_bytes[level] = strtod(at, &at);
+        at += *at == ' ';
+        snprintf(cores->cpu_model, sizeof cores->cpu_model, "%.*s", (int)strcspn(at, "\n"), at);
+    }
+    free(output);
+    return cores->usable > 0 ? 0 : error_set(error, "%s found no cores", program.text);
+}
+
 static double number_after(const char *text, const char *label)
 {
     const char *found = strstr(text, label);

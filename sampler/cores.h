@@ -1,7 +1,8 @@
 /* The cores that this process may use, and their caches, for calibration. */
 #pragma once
 
-#include "common/error.h"
+/* profit-cores prints a line with this, the numbers below and then the model. */
+#define CORES_LABEL "profit-cores:"
 
 enum {
     CACHE_LEVELS = 3
@@ -13,5 +14,3 @@ struct cores {
     int on_node;
     double cache_bytes[CACHE_LEVELS]; /* each usable core's share; 0 where there is no such cache */
 };
-
-int cores_read(struct cores *cores, struct error *error);

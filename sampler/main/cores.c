@@ -1,3 +1,5 @@
+/* profit-cores: reads the topology for `profit calibrate`, so that `profit` itself, which every job
+ * runs at its start and end, need not load hwloc. */
 #include "sampler/cores.h"
 
 #include <hwloc.h>
@@ -46,14 +48,18 @@ static int topology_read(hwloc_topology_t topology, struct cores *cores)
     return 0;
 }
 
-int cores_read(struct cores *cores, struct error *error)
+int main(void)
 {
     hwloc_topology_t topology;
-    if (hwloc_topology_init(&topology) != 0)
-        return error_errno(error, "cannot start hwloc");
-    int result = topology_read(topology, cores);
-    if (result != 0)
-        error_errno(error, "cannot read this node's cores and caches");
+    struct cores cores;
+    if (hwloc_topology_init(&topology) != 0 || topology_read(topology, &cores) != 0) {
+        perror("cannot read this node's cores and caches");
+        return 1;
+    }
     hwloc_topology_destroy(topology);
-    return result;
+    printf(CORES_LABEL " %d %d", cores.usable, cores.on_node);
+    for (int level = 0; level < CACHE_LEVELS; level++)
+        printf(" %.0f", cores.cache_bytes[level]);
+    printf(" %s\n", cores.cpu_model);
+    return 0;
 }
