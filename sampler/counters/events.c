@@ -14,6 +14,9 @@
 /* To scale a multiplexed count, PAPI multiplies it by some hundreds in 64 bits, which a day on 128
  * cores would overflow. */
 #define COUNT_SAFE 1000000000000000LL
+/* It multiplies the nanoseconds counted by 100 too, which 8 days on 128 cores would overflow, and
+ * no reset clears those. */
+#define CLOCK_SAFE_NS (INT64_MAX / 101)
 
 /* The first of each row that the CPU offers. The kernel's own events serve CPUs that are newer than
  * PAPI, and are reported under the name of the row's first. */
@@ -197,24 +200,31 @@ static void counts_bank(struct attachment *attachment, int count)
     }
 }
 
-double attachment_read(struct attachment *attachment, const struct events *events, double *totals)
+static void counts_update(struct attachment *attachment, int count)
 {
     long long values[EVENTS_MOST];
-    bool is_read = PAPI_read(attachment->set, values) == PAPI_OK, large = false;
-    for (int i = 0; i < events->count; i++) {
-        if (is_read && attachment->last[i] > COUNT_SAFE && values[i] < attachment->last[i] / 2)
-            attachment->banked[i] = NAN;
-        if (is_read)
-            attachment->last[i] = values[i];
-        totals[i] += is_read ? attachment->banked[i] + (double)values[i] : NAN;
-        large = large || attachment->last[i] > COUNT_SAFE;
-    }
     uint64_t clock_ns;
-    if (read(attachment->clock, &clock_ns, sizeof clock_ns) != sizeof clock_ns)
-        return NAN;
-    if (is_read && large)
-        counts_bank(attachment, events->count);
-    return (double)clock_ns * 1e-9;
+    if (read(attachment->clock, &clock_ns, sizeof clock_ns) != sizeof clock_ns ||
+        clock_ns > CLOCK_SAFE_NS || PAPI_read(attachment->set, values) != PAPI_OK)
+        return;
+    attachment->covered_s = (double)clock_ns * 1e-9;
+    bool large = false;
+    for (int i = 0; i < count; i++) {
+        if (attachment->last[i] > COUNT_SAFE && values[i] < attachment->last[i] / 2)
+            attachment->banked[i] = NAN;
+        attachment->last[i] = values[i];
+        large = large || values[i] > COUNT_SAFE;
+    }
+    if (large)
+        counts_bank(attachment, count);
+}
+
+double attachment_read(struct attachment *attachment, const struct events *events, double *totals)
+{
+    counts_update(attachment, events->count);
+    for (int i = 0; i < events->count; i++)
+        totals[i] += attachment->banked[i] + (double)attachment->last[i];
+    return attachment->covered_s;
 }
 
 void attachment_close(struct attachment *attachment)

@@ -27,6 +27,7 @@ struct attachment {
     int set, clock;
     double banked[EVENTS_MOST]; /* what to add to the set's values; NAN once they have overflowed */
     long long last[EVENTS_MOST]; /* its values when last read */
+    double covered_s;            /* the CPU time counted by then */
 };
 
 /* Returns PAPI_OK or PAPI's error. */

@@ -13,14 +13,15 @@
 #include <unistd.h>
 
 enum {
-    ATTACHMENTS_MOST = 1024, /* PAPI takes about 100 KiB for each */
+    /* PAPI takes about 120 KiB for each, and may be started with only 64 MiB to spare. */
+    ATTACHMENTS_USUAL = 384,
     ROUNDS_MOST = 3
 };
 
 struct counters {
     struct events events;
     struct attachment *attachments;
-    size_t count;
+    size_t count, most;
     int failure; /* the last of PAPI's errors on a thread that lives on */
 };
 
@@ -48,7 +49,7 @@ static void task_detach(struct counters *counters, int task)
 static void thread_attach(struct counters *counters, struct task_thread thread)
 {
     struct attachment attachment;
-    int result = counters->count < ATTACHMENTS_MOST
+    int result = counters->count < counters->most
                      ? attachment_open(&attachment, &counters->events, thread.task, thread.tid)
                      : PAPI_ENOMEM;
     if (result != PAPI_OK) {
@@ -114,7 +115,7 @@ static bool has_new_task(const struct counters *counters, const struct source_in
 {
     for (size_t i = 0; i < input->process_count; i++)
         if (task_is_new(counters, counters->count, input->processes[i].task))
-            return counters->count < ATTACHMENTS_MOST;
+            return counters->count < counters->most;
     return false;
 }
 
@@ -157,6 +158,7 @@ static bool counters_start(struct counters *counters, const struct source_input 
         reading_note(reading, "absent", "a captured tree has no hardware counters");
         return false;
     }
+    counters->most = (size_t)fmax(ATTACHMENTS_USUAL, 2.0 * input->job_cpus);
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});

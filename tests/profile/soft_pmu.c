@@ -1,12 +1,35 @@
 /* Preloaded, this turns every hardware perf event into the task clock, so that the real PAPI
- * attaches and counts, in nanoseconds, on a machine that has no counters. */
+ * attaches and counts, in nanoseconds, on a machine that has no counters. With SOFT_PMU_SHARED
+ * set there seems to be one counter, which each event gets for a quarter of the time. */
 #include <dlfcn.h>
+#include <errno.h>
 #include <linux/perf_event.h>
 #include <stdarg.h>
+#include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <sys/types.h>
 
 long syscall(long number, ...);
+ssize_t read(int fd, void *buffer, size_t size);
+
+static bool is_shared[4096]; /* by descriptor */
+
+ssize_t read(int fd, void *buffer, size_t size)
+{
+    struct {
+        __u64 count, enabled_ns, running_ns;
+    } *values = buffer;
+    ssize_t (*next)(int, void *, size_t) =
+        (ssize_t(*)(int, void *, size_t))dlsym(RTLD_NEXT, "read");
+    ssize_t result = next(fd, buffer, size);
+    if (result == sizeof *values && (size_t)fd < sizeof is_shared && is_shared[fd]) {
+        values->count /= 4;
+        values->running_ns /= 4;
+    }
+    return result;
+}
 
 long syscall(long number, ...)
 {
@@ -30,5 +53,13 @@ long syscall(long number, ...)
         words[0] = (long)&attr;
     }
     long (*next)(long, ...) = (long (*)(long, ...))dlsym(RTLD_NEXT, "syscall");
-    return next(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+    bool shared = attr.size && getenv("SOFT_PMU_SHARED");
+    if (shared && (int)words[3] >= 0) {
+        errno = EINVAL; /* as for a group that does not fit */
+        return -1;
+    }
+    long result = next(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+    if (number == SYS_perf_event_open && (size_t)result < sizeof is_shared)
+        is_shared[result] = shared;
+    return result;
 }

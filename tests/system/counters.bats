@@ -25,6 +25,7 @@ has_pmu() {
     assert_near '.counters.PAPI_TOT_INS / 1e9' 2.4 10
     assert_near "$(sql "SELECT total(covered_cpu_s) FROM counter WHERE event = 'PAPI_TOT_INS'")" 2.4 10
     assert_equal "$(notes_of counters)" ""
+    assert_equal "$(sql 'SELECT max(multiplexed) FROM counter')" 0
 }
 
 @test "threads and processes that started before the counters are counted once" {
@@ -37,6 +38,19 @@ has_pmu() {
     assert_json '.counters | keys == ["perf::INSTRUCTIONS"]'
     assert_near '.counters["perf::INSTRUCTIONS"] / 1e9' 0.5 10
     [[ $(notes_of counters) == "absent: this CPU has no event NO_SUCH_EVENT"* ]]
+}
+
+@test "events that take turns on a counter are scaled up, and labelled" {
+    run_job "$SOFT_PMU,SOFT_PMU_SHARED=1" <<<'workload sleep 2 threads 2 0.3'
+    assert_near '.counters.PAPI_TOT_INS / 1e9' 0.6 10
+    assert_equal "$(sql 'SELECT min(multiplexed) FROM counter')" 1
+}
+
+@test "near the memory limit no helper runs, and names come once the tasks have ended" {
+    run_job "$SOFT_PMU" --mem=150M <<<'workload hold 100 burn 0.5 sleep 3'
+    assert_json '.job.state == "COMPLETED" and any(.hotspots[]; .function != null)'
+    assert_equal "$(notes_of counters)" "missing: not read while the job was near its memory limit"
+    assert_equal "$(notes_of hotspots)" ""
 }
 
 @test "--profit-events=none counts nothing" {
