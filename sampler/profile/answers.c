@@ -198,6 +198,15 @@ static void linked_write(FILE *out, const struct subject *subject, const struct 
     free(symbols);
 }
 
+static void hidden_write(FILE *out, const struct subject *subject, const struct classes *classes)
+{
+    size_t size;
+    const void *constants = binary_stripped_constants(subject->binary, &size);
+    enum code_class class = classes_of_constants(classes, constants, size);
+    if (class != CLASS_OWN)
+        answer_write(out, subject, (struct answer){.kind = ANSWER_HIDDEN, .class = class}, "");
+}
+
 /* Without parameters, and with gfortran's __module_MOD_name as module::name. */
 static void name_make(char *name, size_t size, const char *symbol)
 {
@@ -216,8 +225,10 @@ static void names_write(FILE *out, struct subject *subject, const struct classes
 {
     struct vectors rest = functions_find(subject);
     answer_write(out, subject, (struct answer){.kind = ANSWER_FILE, .vectors = rest}, "");
-    if (subject->question.scan)
+    if (subject->question.scan) {
         linked_write(out, subject, classes);
+        hidden_write(out, subject, classes);
+    }
     for (size_t i = 0; i < subject->function_count; i++) {
         const struct hot_function *function = &subject->functions[i];
         char name[4096];

@@ -12,6 +12,9 @@
 #include <string.h>
 #include <unistd.h>
 
+/* What is read of them comes from disk, and into the job's page cache. */
+static const size_t constants_most_bytes = 32 << 20;
+
 struct binary {
     Elf *elf, *debug; /* the second is the separate debug file, if there is one */
     GElf_Ehdr header;
@@ -192,6 +195,27 @@ struct symbol *binary_symbols(const struct binary *binary, symbol_filter *wanted
             symbols[kept++] = symbols[i];
     *count = kept;
     return symbols;
+}
+
+const void *binary_stripped_constants(const struct binary *binary, size_t *size)
+{
+    *size = 0;
+    struct symbol_table table;
+    size_t names;
+    if (table_find(binary->elf, SHT_SYMTAB, &table) ||
+        table_find(binary->debug, SHT_SYMTAB, &table) || elf_getshdrstrndx(binary->elf, &names))
+        return NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));) {
+        GElf_Shdr header;
+        const char *name =
+            gelf_getshdr(section, &header) ? elf_strptr(binary->elf, names, header.sh_name) : NULL;
+        Elf_Data *data = name && strcmp(name, ".rodata") == 0 ? elf_rawdata(section, NULL) : NULL;
+        if (data && data->d_buf) {
+            *size = data->d_size < constants_most_bytes ? data->d_size : constants_most_bytes;
+            return data->d_buf;
+        }
+    }
+    return NULL;
 }
 
 static bool unit_find(struct binary *binary, Dwarf_Addr address)

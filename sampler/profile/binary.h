@@ -30,5 +30,8 @@ typedef bool symbol_filter(const struct symbol *symbol, const void *user);
 struct symbol *binary_symbols(const struct binary *binary, symbol_filter *wanted, const void *user,
                               size_t *count);
 
+/* The start of its read-only data if it was stripped; otherwise `size` is 0. */
+const void *binary_stripped_constants(const struct binary *binary, size_t *size);
+
 /* The file name, owned by the binary, and line of an instruction; NULL where unknown. */
 const char *binary_line(struct binary *binary, uint32_t offset, int *line);

@@ -21,7 +21,7 @@ struct patterns {
 };
 
 struct classes {
-    struct patterns libraries, functions;
+    struct patterns libraries, functions, texts;
 };
 
 static const char *const names[CLASS_COUNT] = {
@@ -67,11 +67,14 @@ static int setting_add(struct classes *classes, const struct setting *setting, s
     if (strcmp(setting->section, "class") != 0 || class == CLASS_COUNT)
         return error_set(error, "%s:%d: there is no section [%s %s]", setting->file, setting->line,
                          setting->section, setting->name);
-    bool libraries = strcmp(setting->key, "libraries") == 0;
-    if (!libraries && strcmp(setting->key, "functions") != 0)
-        return error_set(error, "%s:%d: '%s' is neither 'libraries' nor 'functions'", setting->file,
-                         setting->line, setting->key);
-    if (patterns_add(libraries ? &classes->libraries : &classes->functions, setting->value, class))
+    struct patterns *patterns = strcmp(setting->key, "libraries") == 0   ? &classes->libraries
+                                : strcmp(setting->key, "functions") == 0 ? &classes->functions
+                                : strcmp(setting->key, "texts") == 0     ? &classes->texts
+                                                                         : NULL;
+    if (!patterns)
+        return error_set(error, "%s:%d: '%s' is not 'libraries', 'functions' or 'texts'",
+                         setting->file, setting->line, setting->key);
+    if (patterns_add(patterns, setting->value, class))
         return error_set(error, "out of memory");
     return 0;
 }
@@ -110,6 +113,7 @@ void classes_close(struct classes *classes)
         return;
     patterns_free(&classes->libraries);
     patterns_free(&classes->functions);
+    patterns_free(&classes->texts);
     free(classes);
 }
 
@@ -136,4 +140,14 @@ enum code_class classes_of_library(const struct classes *classes, const char *pa
 enum code_class classes_of_function(const struct classes *classes, const char *symbol)
 {
     return patterns_match(&classes->functions, symbol, symbol);
+}
+
+enum code_class classes_of_constants(const struct classes *classes, const void *bytes, size_t size)
+{
+    for (size_t i = 0; size && i < classes->texts.count; i++) {
+        const struct pattern *pattern = &classes->texts.items[i];
+        if (memmem(bytes, size, pattern->text, strlen(pattern->text)))
+            return pattern->class;
+    }
+    return CLASS_OWN;
 }

@@ -4,6 +4,8 @@
 
 #include "common/error.h"
 
+#include <stddef.h>
+
 enum code_class {
     CLASS_OWN,
     CLASS_NUMERICAL,
@@ -25,6 +27,9 @@ void classes_close(struct classes *classes);
 
 enum code_class classes_of_library(const struct classes *classes, const char *path);
 enum code_class classes_of_function(const struct classes *classes, const char *symbol);
+
+/* The class of a library whose texts lie among a program's constants. */
+enum code_class classes_of_constants(const struct classes *classes, const void *bytes, size_t size);
 
 /* As in the table hotspot. */
 const char *class_name(enum code_class class);

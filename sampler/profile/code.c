@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define DOUBT_SHARE_MOST 0.05
+
 enum {
     FILES_MOST = 2000
 };
@@ -134,4 +136,50 @@ enum code_class code_class_at(const struct code *code, struct place place)
 bool code_needs_caller(const struct code *code, struct place place)
 {
     return !code->files[place.file].scanned || code_class_at(code, place) == CLASS_CALLER;
+}
+
+double code_cpu_s(const struct code *code)
+{
+    double cpu_s = 0;
+    for (size_t i = 0; i < code->count; i++)
+        cpu_s += code->files[i].cpu_s;
+    return cpu_s;
+}
+
+void code_settle(struct code *code)
+{
+    for (struct code_file *file = code->files; file < code->files + code->count; file++)
+        if (!file->scanned)
+            file->unscanned_s = file->cpu_s;
+}
+
+/* An OpenMP runtime with one thread has nobody to wait for. */
+static bool class_may_spin(enum code_class class, const struct code_file *file)
+{
+    return class == CLASS_MPI || (class == CLASS_OPENMP && file->threaded);
+}
+
+static double file_doubt_s(const struct code_file *file)
+{
+    if (class_may_spin(file->hidden, file))
+        return file->cpu_s;
+    for (size_t i = 0; i < file->linked.count; i++)
+        if (class_may_spin(file->linked.items[i].class, file))
+            return file->unscanned_s;
+    return 0;
+}
+
+const struct code_file *code_in_doubt(const struct code *code)
+{
+    const struct code_file *worst = NULL;
+    double all_s = 0, worst_s = 0;
+    for (const struct code_file *file = code->files; file < code->files + code->count; file++) {
+        double doubt_s = file_doubt_s(file);
+        all_s += doubt_s;
+        if (doubt_s > worst_s) {
+            worst = file;
+            worst_s = doubt_s;
+        }
+    }
+    return all_s > DOUBT_SHARE_MOST * code_cpu_s(code) ? worst : NULL;
 }

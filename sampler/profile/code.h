@@ -39,9 +39,12 @@ struct code_file {
     pid_t pid;     /* the last process that was sampled in it ... */
     double seen_s; /* ... and when */
     double cpu_s;
-    double asked_cpu_s; /* what that was when its names were last asked for */
-    bool replaced;      /* another file has taken its inode */
-    bool scanned;       /* `linked` is known */
+    double asked_cpu_s;     /* what that was when its names were last asked for */
+    bool replaced;          /* another file has taken its inode */
+    bool scanned;           /* `linked` is known */
+    bool threaded;          /* it was sampled in a thread other than a process's first */
+    double unscanned_s;     /* of `cpu_s`, what was given its class before `linked` was known */
+    enum code_class hidden; /* a runtime that is linked in, with no symbols to tell where */
     struct code_ranges linked, functions;
     struct vectors vectors; /* outside `functions` */
 };
@@ -68,6 +71,15 @@ enum code_class code_class_at(const struct code *code, struct place place);
 
 /* Whether a place's class is, or may yet turn out to be, that of its caller. */
 bool code_needs_caller(const struct code *code, struct place place);
+
+double code_cpu_s(const struct code *code);
+
+/* Call when all samples so far have been given their class. */
+void code_settle(struct code *code);
+
+/* If so much waiting in MPI or OpenMP may have passed for the program's own time that the classes
+ * are not to be believed, the file most to blame; otherwise NULL. */
+const struct code_file *code_in_doubt(const struct code *code);
 
 struct code_range *code_ranges_find(const struct code_ranges *ranges, uint32_t offset);
 void code_ranges_free(struct code_ranges *ranges);

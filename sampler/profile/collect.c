@@ -61,6 +61,7 @@ static void sample_take(struct collector *collector, const struct task_sample *r
 
     struct code_file *file = &collector->code.files[sample->place.file];
     file->pid = sample->pid;
+    file->threaded |= sample->tid != sample->pid;
     file->seen_s = collector->recent.from_s + sample->at_s;
     file->cpu_s += (double)sample->user_s * collector->recent.stride;
 #ifdef __x86_64__

@@ -25,14 +25,6 @@ enum {
     RANGES_MOST = 1024
 };
 
-static double code_cpu_s(const struct code *code)
-{
-    double cpu_s = 0;
-    for (size_t i = 0; i < code->count; i++)
-        cpu_s += code->files[i].cpu_s;
-    return cpu_s;
-}
-
 static bool file_has_news(const struct code_file *file, double least_s, double growth)
 {
     return file->inode && !file->replaced && file->cpu_s >= least_s &&
@@ -182,6 +174,8 @@ static void answer_take(struct code *code, const struct answer *answer)
     } else if (answer->kind == ANSWER_LINKED) {
         range_add(&file->linked, answer);
         code->has_mpi |= answer->class == CLASS_MPI;
+    } else if (answer->kind == ANSWER_HIDDEN) {
+        file->hidden = answer->class;
     } else if (answer->kind == ANSWER_FUNCTION) {
         if ((range = range_add(&file->functions, answer)))
             range->name = strdup(text);
@@ -228,4 +222,13 @@ void naming_stop(struct naming *naming, struct code *code, const char *why)
     naming->killed = true;
     naming->problem = why;
     answers_take(naming, code);
+}
+
+void naming_put_off(struct naming *naming, struct code *code)
+{
+    if (!naming->pid || naming->killed)
+        return;
+    naming_stop(naming, code, NAMING_NO_MEMORY);
+    for (size_t i = 0; i < code->count; i++)
+        code->files[i].asked_cpu_s = 0;
 }

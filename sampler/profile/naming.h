@@ -8,6 +8,8 @@
 /* A step with less CPU time than this has too few samples to name. */
 #define NAMING_CPU_LEAST_S 0.2
 
+#define NAMING_NO_MEMORY "the job was near its memory limit"
+
 /* Starts zeroed. */
 struct naming {
     pid_t pid; /* 0 while none runs */
@@ -33,3 +35,6 @@ void naming_wait(struct naming *naming, struct code *code, double until_s);
 
 /* Ends the run, and takes what it has answered. It remains to be waited for. */
 void naming_stop(struct naming *naming, struct code *code, const char *why);
+
+/* The same for want of memory, so the next run asks everything again. */
+void naming_put_off(struct naming *naming, struct code *code);

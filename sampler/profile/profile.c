@@ -1,5 +1,6 @@
 #include "sampler/profile/profile.h"
 
+#include "common/plain.h"
 #include "launch/clock.h"
 #include "sampler/profile/collect.h"
 #include "sampler/profile/duty.h"
@@ -212,6 +213,7 @@ static void samples_settle(struct profile *profile, double now_s)
                    clock_wall_s() - clock_steady_s(), &marks);
     tally_prepare(&profile->tally, recent, &profile->collector.code, &marks);
     marks_free(&marks);
+    code_settle(&profile->collector.code);
     double system_s = recent->count ? system_due_s(profile) : 0;
     profile->settled_system_s += system_s;
 
@@ -219,7 +221,8 @@ static void samples_settle(struct profile *profile, double now_s)
     span_end(profile, now_s, true);
     tally_add(&profile->tally, recent, system_s, 64 + 4 * profile->collector.rings.count, spans);
     sites_add(&profile->sites, recent);
-    bool known = !profile->tasks_left_out && coverage_of(profile) > 0.5;
+    bool known = !profile->tasks_left_out && coverage_of(profile) > 0.5 &&
+                 !code_in_doubt(&profile->collector.code);
     for (size_t i = 0; known && i < spans->count; i++) {
         double from_s = i ? spans->end_s[i - 1] : recent->from_s;
         recorder_add(profile->recorder, METRIC_MPI, NULL, from_s, spans->end_s[i], spans->mpi_s[i]);
@@ -249,7 +252,7 @@ static void names_tend(struct profile *profile, double now_s, bool frugal)
     struct collector *collector = &profile->collector;
     naming_wait(naming, &collector->code, 0);
     if (frugal)
-        naming_stop(naming, &collector->code, "the job was near its memory limit");
+        naming_put_off(naming, &collector->code);
     else if (now_s - naming->started_s > NAMING_MOST_S)
         naming_stop(naming, &collector->code, "reading their symbols took too long");
     if (!frugal && naming_due(naming, &collector->code, profile->context->start_s, now_s))
@@ -322,7 +325,7 @@ static void names_finish(struct profile *profile, double deadline_s, bool frugal
     if (frugal) {
         naming_stop(naming, &collector->code, NULL);
         if (profile->user_s >= NAMING_CPU_LEAST_S)
-            naming->problem = "the job was near its memory limit";
+            naming->problem = NAMING_NO_MEMORY;
     } else {
         double stop_s = deadline_s - 0.1;
         naming_wait(naming, &collector->code, stop_s);
@@ -353,6 +356,18 @@ static void note_coverage(struct profile *profile)
              10 * ceil(10 * profile->tally.user_s / profile->user_s + 1e-9));
 }
 
+static void note_doubt(struct profile *profile)
+{
+    const struct code_file *file = code_in_doubt(&profile->collector.code);
+    char name[64];
+    if (file)
+        note(profile, "missing",
+             "waiting cannot be told from computing in %s, which has MPI or OpenMP linked in: %s",
+             plain_copy(name, sizeof name, basename(file->path)),
+             file->hidden != CLASS_OWN ? "it was stripped; keep its symbols, or link dynamically"
+                                       : "its symbols were read too late");
+}
+
 void profile_end(struct profile *profile, double deadline_s, bool frugal)
 {
     double now_s = clock_steady_s();
@@ -367,13 +382,15 @@ void profile_end(struct profile *profile, double deadline_s, bool frugal)
     if (!profile->off)
         samples_settle(profile, now_s);
     note_coverage(profile);
+    note_doubt(profile);
 }
 
 void profile_snapshot(struct profile *profile, struct rows *rows)
 {
     if (!profile)
         return;
-    tally_rows(&profile->tally, rows);
+    if (!code_in_doubt(&profile->collector.code))
+        tally_rows(&profile->tally, rows);
     sites_rows(&profile->sites, &profile->collector.code, rows);
 }
 

@@ -25,6 +25,7 @@ struct question_site {
 enum answer_kind {
     ANSWER_FILE,     /* it could be read, so its functions follow; `vectors` is of the rest */
     ANSWER_LINKED,   /* a stretch of code of `class` */
+    ANSWER_HIDDEN,   /* it holds code of `class`, but no symbols to tell where */
     ANSWER_FUNCTION, /* `text` is its name */
     ANSWER_LOCATION  /* `text` is the hottest line of the function at `start` */
 };

@@ -86,6 +86,17 @@ assert_matched() {
     assert_matched openmp
 }
 
+@test "a static runtime in a stripped program is not called productive, unless it has one thread" {
+    need_program timed-openmp-static
+    strip -o app "$(command -v timed-openmp-static)"
+    run_job -c2 <<<'OMP_NUM_THREADS=2 OMP_WAIT_POLICY=active ./app 30 20000 20'
+    assert_json '.time.compute == null and .hotspots[0].library == "app"'
+    [[ $(notes_of hotspots) == "missing: waiting cannot be told from computing in app"*stripped* ]]
+
+    run_job <<<'OMP_NUM_THREADS=1 ./app 30 20000 20'
+    assert_between .time.compute 0.9 1
+}
+
 @test "LLVM OpenMP, uneven" {
     need_program timed-llvm
     run_job -c2 <<<'OMP_NUM_THREADS=2 timed-llvm 100 20000 20'

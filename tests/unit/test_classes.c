@@ -72,7 +72,7 @@ START_TEST(a_mistake_is_refused_with_its_line)
     ck_assert(!classes_open(unit_write("a", "[class mip]\nlibraries = x\n"), &error));
     ck_assert_ptr_nonnull(strstr(error.text, ":2: there is no section [class mip]"));
     ck_assert(!classes_open(unit_write("b", "[class mpi]\nlibrary = x\n"), &error));
-    ck_assert_ptr_nonnull(strstr(error.text, ":2: 'library' is neither"));
+    ck_assert_ptr_nonnull(strstr(error.text, ":2: 'library' is not"));
 }
 END_TEST
 

@@ -126,6 +126,25 @@ START_TEST(yielding_for_mpi_is_mpi_time_and_other_kernel_time_is_not)
 }
 END_TEST
 
+START_TEST(a_runtime_found_late_casts_doubt_until_that_time_is_outweighed)
+{
+    struct code *code = &collector.code;
+    uint16_t number = code_file_of(code, "/bin/solver", 1, 0);
+    struct code_file *file = &code->files[number];
+    file->cpu_s = 10;
+    code_settle(code);
+    ck_assert_ptr_null(code_in_doubt(code));
+
+    file->scanned = true;
+    file->linked = (struct code_ranges){calloc(1, sizeof *file->linked.items), 1};
+    file->linked.items->class = CLASS_MPI;
+    ck_assert_ptr_eq(code_in_doubt(code), file);
+    file->cpu_s = 1000;
+    code_settle(code);
+    ck_assert_ptr_null(code_in_doubt(code));
+}
+END_TEST
+
 START_TEST(a_mark_that_arrives_late_still_splits_the_samples)
 {
     process_start(0);
@@ -218,6 +237,7 @@ void unit_add(TCase *tests)
 {
     tcase_add_checked_fixture(tests, setup, teardown);
     tcase_add_test(tests, yielding_for_mpi_is_mpi_time_and_other_kernel_time_is_not);
+    tcase_add_test(tests, a_runtime_found_late_casts_doubt_until_that_time_is_outweighed);
     tcase_add_test(tests, a_mark_that_arrives_late_still_splits_the_samples);
     tcase_add_test(tests, countless_short_processes_keep_their_time_in_few_rows);
     tcase_add_test(tests, memory_is_flat_and_shares_stay_right_over_endless_code);
