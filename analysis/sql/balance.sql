@@ -109,6 +109,12 @@ SELECT team, kind, sum(sum_s) AS useful_s, sum(members * max_s) AS even_s,
     members, min_s, sum_s / members AS mean_s, max_s, worst, node_id
 FROM _team GROUP BY team, kind;
 
+-- Brief launches such as `srun hostname` say nothing about the job.
+--- work _telling
+SELECT * FROM _launch WHERE kind IN (
+    SELECT kind FROM _launch GROUP BY kind
+    HAVING sum(offered_s / members) >= 0.2 * job.elapsed_s OR sum(useful_s) >= 0.05 * summary.cpu_s);
+
 --- figures balance
 SELECT
     ranks,          --: ranks | Balance of ranks | share | Mean over maximum of the ranks' useful time.
@@ -118,9 +124,9 @@ SELECT
     threads_s       --: threads_gap_s | Waiting for the busiest thread | s | Core time that threads had left over beside the busiest of their process.
 FROM (
     SELECT sum(useful_s) / sum(even_s) AS ranks, total(even_s - useful_s) AS ranks_s
-    FROM _launch WHERE kind = 'ranks'), (
+    FROM _telling WHERE kind = 'ranks'), (
     SELECT sum(useful_s) / sum(even_s) AS threads, total(even_s - useful_s) AS threads_s
-    FROM _launch WHERE kind = 'threads'), (
+    FROM _telling WHERE kind = 'threads'), (
     SELECT CASE WHEN count(*) > 1 THEN avg(cpu_use) / max(cpu_use) END AS nodes,
         coalesce(max(cpu_use) * sum(cores) - sum(cpu_use * cores), 0) * job.elapsed_s AS nodes_s
     FROM nodes WHERE status = 'measured' AND cpu_use * cores >= 0.05);
@@ -144,7 +150,7 @@ SELECT
 FROM (
     SELECT kind, sum(useful_s) AS useful_s, sum(even_s) AS even_s, sum(offered_s) AS offered_s,
         max(largest_s), members, min_s, mean_s, max_s, worst, node_id
-    FROM _launch GROUP BY kind ORDER BY sum(offered_s) * (1 + 9 * (kind = 'ranks')) DESC LIMIT 1);
+    FROM _telling GROUP BY kind ORDER BY sum(offered_s) * (1 + 9 * (kind = 'ranks')) DESC LIMIT 1);
 
 -- Waiting for the busiest is taken out of the time in MPI, then of that in the OpenMP runtime,
 -- then of the idle time. The parts that are known add up to the total.

@@ -98,7 +98,8 @@ SELECT
     vector_bits,    --: vector_bits | Vector width | count | The usual width of its vector instructions, in bits.
     float_share     --: float_share | Floating point | share | Floating-point arithmetic among its hot instructions.
 FROM _hotspot, (
-    SELECT 1 / CASE WHEN time.compute IS NULL THEN summary.cpu_s ELSE sum(all_s) END AS scale
+    SELECT 1 / CASE WHEN time.compute IS NULL THEN summary.cpu_s
+        ELSE max(sum(all_s), (SELECT total(cpu_s) FROM hotspot)) END AS scale
     FROM _sampled)
 WHERE cpu_s > 0 ORDER BY 3 DESC LIMIT 50;
 
