@@ -109,6 +109,9 @@ static struct shape shape_choose(const struct report *report, unsigned changes, 
         idle != FIGURE("idle.unused_nodes") || FIGURE("job.gpus") > 0 ||
         !(old.tasks >= 1 && FIGURE("summary.cores") >= 1))
         return old;
+    /* sbatch refuses fewer nodes than --nodelist names. */
+    if (idle > 0 && report_text(report, "job.named_nodes"))
+        return old;
     bool fewer = !exclusive && (changes & CHANGE_FEWER_CPUS || FIGURE("idle.others_use") <= 0.55);
     struct shape new = old;
     if (FIGURE("cpu.tasks_together") > 1 || FIGURE("cpu.mpirun_ranks") > 0)

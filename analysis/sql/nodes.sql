@@ -36,6 +36,8 @@ SELECT
     memory_per_cpu_bytes,  --: memory_per_cpu_bytes | Memory per CPU | bytes | The request's --mem-per-cpu.
     memory_per_gpu_bytes,  --: memory_per_gpu_bytes | Memory per GPU | bytes | The request's --mem-per-gpu.
     coalesce(gpus, (SELECT sum(gpus) FROM node)), --: gpus | GPUs | count | The GPUs allocated.
+    time_min_s,     --: time_min_s | Least time limit | s | The request's --time-min.
+    named_nodes,    --: named_nodes | Nodes asked for | text | The request's --nodelist.
     exclusive,      --: exclusive | Exclusive | count | 1 if whole nodes were allocated.
     coalesce(exclusive, 0) OR (kind IS NOT 'run' AND (
         SELECT min(coalesce(n.cpus >= h.threads, 0))

@@ -277,7 +277,7 @@ SELECT
     lone,           --: lacks_srun | MPI program ran alone | count | 1 if the job asked for several tasks, but its MPI program ran as one process.
     CASE WHEN may AND NOT lone THEN 1.2 * memory.need_bytes END,
                     --: memory_bytes | Safe memory | bytes | Memory for each node that covers this run, with headroom.
-    CASE WHEN may THEN max(1.5 * job.elapsed_s, job.elapsed_s + 300) END,
+    CASE WHEN may THEN max(1.5 * job.elapsed_s, job.elapsed_s + 300, coalesce(job.time_min_s, 0)) END,
                     --: time_s | Safe time limit | s | A time limit that covers this run, with headroom.
     CASE WHEN may AND NOT gpu.at_work AND NOT program.ssh
         AND NOT EXISTS (SELECT 1 FROM node WHERE cpu_method = 'processes')

@@ -18,7 +18,8 @@
     X(NODE_LIST, node_list) X(CPUS, cpus) X(TASKS, tasks) X(TASKS_PER_NODE, tasks_per_node) \
     X(CPUS_PER_TASK, cpus_per_task) X(MEMORY_PER_NODE, memory_per_node_bytes) \
     X(MEMORY_PER_CPU, memory_per_cpu_bytes) X(MEMORY_PER_GPU, memory_per_gpu_bytes) \
-    X(GPUS, gpus) X(EXCLUSIVE, exclusive) X(VERSION, profit_version)
+    X(GPUS, gpus) X(EXCLUSIVE, exclusive) X(TIME_MIN, time_min_s) X(NAMED_NODES, named_nodes) \
+    X(VERSION, profit_version)
 
 /* The rest. `base` is the path of the report less its ending, and `folder` is where that lies.
  * `nodes` has a line "LIST CPUS MEMORY_BYTES GPUS" for each kind of node, with -1 for unknown. */

@@ -52,6 +52,8 @@ static const struct field {
     {"JobState", FACT_STATE, NULL},
     {"Restarts", FACT_RESTARTS, text_number},
     {"TimeLimit", FACT_TIME_LIMIT, time_read},
+    {"TimeMin", FACT_TIME_MIN, time_read},
+    {"ReqNodeList", FACT_NAMED_NODES, NULL},
     {"SubmitTime", FACT_SUBMIT_TIME, positive_read},
     {"StartTime", FACT_START_TIME, positive_read},
     {"Partition", FACT_PARTITION, NULL},

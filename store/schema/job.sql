@@ -33,6 +33,8 @@ CREATE TABLE job (
     memory_per_gpu_bytes INTEGER,
     gpus INTEGER,
     exclusive INTEGER,          -- whole nodes were allocated
+    time_min_s REAL,
+    named_nodes TEXT,           -- by --nodelist
     profit_version TEXT,
     -- Worked out by the merge
     end_time REAL,

@@ -18,7 +18,10 @@
     "INSERT INTO step VALUES (2, '0', 0, 100, 0, 1, 1, 0, 0); INSERT INTO step_node (step_id, "    \
     "node_id, status, tasks, memory_bytes_max) VALUES (2, 1, 'closed', 1, " #mib " << 20);"
 #define SRUN_HOSTNAME                                                                              \
-    JOB("tasks = 4, cpus_per_task = 1") "INSERT INTO step VALUES (2, '0', 0, 0.1, 0, 1, 4, 0, 0);"
+    JOB("tasks = 4, cpus_per_task = 1")                                                            \
+    "INSERT INTO step VALUES (2, '0', 0, 0.1, 0, 1, 4, 0, 0);"                                     \
+    "INSERT INTO task (step_id, node_id, task, cpu_user_s, cpu_system_s) SELECT 2, 1, i, 0, 0 "    \
+    "FROM counting WHERE i < 4;"
 
 static const struct {
     const char *changes, *options;
@@ -81,7 +84,10 @@ static const struct {
     {RANKS SECOND_NODE("unused") JOB("tasks_per_node = 4"), "--nodes=1 --ntasks=4"},
     {SECOND_NODE("unused") JOB("exclusive = 1, cpus_per_task = 1"), "--nodes=1 --ntasks=1"},
     {SECOND_NODE("measured"), ""},
+    {SECOND_NODE("unused") JOB("named_nodes = 'n[1-2]'"), ""},
+    {SERIAL JOB("named_nodes = 'n1'"), "--cpus-per-task=1"},
     /* Time */
+    {JOB("time_limit_s = 86400, time_min_s = 3600"), "--time=01:00:00"},
     {JOB("state = 'TIMEOUT', time_limit_s = 3600"), "--time=02:00:00"},
     {JOB("state = 'TIMEOUT'") "UPDATE sample SET cpu_user_s = 0, cpu_system_s = 0, write_bytes = 0 "
                               "WHERE bin > 5",
@@ -131,6 +137,7 @@ static const struct {
     {SERIAL "UPDATE program SET mpi = 1", "--ntasks=4 --cpus-per-task=1"},
     {SERIAL SRUN_HOSTNAME LIMIT_MIB(8000) "UPDATE program SET mpi = 1", "`srun heat ...`"},
     {SERIAL JOB("exclusive = 1"), "without --exclusive, if you ask for 797 MiB"},
+    {JOB("time_limit_s = 3600, time_min_s = 3600"), "Lower --time-min"},
     {RANKS LIMIT_MIB(8000), "an srun line has a --mem"},
     {SECOND_NODE("unused") "UPDATE program SET mpi = 1", "`srun heat ...`"},
     {SERIAL "UPDATE program SET openmp = 1, variables = 'X_OMP_NUM_THREADS=9 OMP_NUM_THREADS=1'",
@@ -142,6 +149,9 @@ static const struct {
      "OMP_NUM_THREADS was not set"},
     {RANKS "UPDATE sample SET run_wait_s = 60; UPDATE program SET openmp = 1",
      "export OMP_NUM_THREADS=1"},
+    {"UPDATE sample SET run_wait_s = 60; INSERT INTO program (step_id, node_id, name, processes, "
+     "cpu_s) VALUES (1, 1, 'gzip', 1, 300)",
+     "as in a pipeline"},
     {"UPDATE sample SET cpu_user_s = 9.8, run_wait_s = 10", "something else was running"},
     {"UPDATE sample SET memory_bytes_max = 50 * (bin + 1) << 20;" JOB("state = 'OUT_OF_MEMORY'"),
      "with a leak, more memory only delays"},

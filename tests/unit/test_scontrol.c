@@ -13,7 +13,8 @@ static const char answer[] =
     "   Priority=1 Nice=0 Account=physics QOS=(null)\n"
     "   JobState=%s Reason=%s Dependency=(null)\n"
     "   Requeue=1 Restarts=%d BatchFlag=1 Reboot=0 ExitCode=0:0\n"
-    "   RunTime=00:00:05 TimeLimit=1-12:00:00 TimeMin=N/A\n"
+    "   RunTime=00:00:05 TimeLimit=1-12:00:00 TimeMin=02:00:00\n"
+    "   ReqNodeList=g7 ExcNodeList=(null)\n"
     "   SubmitTime=1000 EligibleTime=1000\n"
     "   StartTime=2000 EndTime=131600 Deadline=N/A\n"
     "   Partition=gpu AllocNode:Sid=login:5\n"
@@ -57,6 +58,8 @@ START_TEST(the_request_is_read_and_the_users_own_text_is_not_taken_for_fields)
     ck_assert_ptr_null(facts.of[FACT_MEMORY_PER_NODE]);
     ck_assert_ptr_null(facts.of[FACT_TASKS_PER_NODE]);
     ck_assert_ptr_null(facts.of[FACT_QOS]);
+    ck_assert_double_eq(fact_number(&facts, FACT_TIME_MIN), 7200);
+    ck_assert_str_eq(facts.of[FACT_NAMED_NODES], "g7");
 }
 END_TEST
 
