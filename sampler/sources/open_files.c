@@ -123,6 +123,9 @@ static bool open_file_read(const struct round *round, pid_t pid, const char *fd,
     const struct mount *mount = mount_resolve(round, text_keyed(text, "mnt_id"));
     if (!mount || !(file->position >= 0))
         return false;
+    /* MPI keeps its shared memory open, which must not attract what went to other files. */
+    if (file->position == 0 && strcmp(mount->type, "tmpfs") == 0)
+        return false;
     file->mount_id = mount->id;
     file->mount = (size_t)(mount - round->mounts->list);
     return fnmatch(no_storage, mount->type, FNM_EXTMATCH) != 0 && strcmp(mount->point, "/dev") != 0;

@@ -181,7 +181,8 @@ START_TEST(open_files_share_out_the_jobs_bytes_under_the_sites_names)
     unit_write("proc/self/mountinfo", "1 0 0:40 / /gpfs/a rw - gpfs a rw\n"
                                       "2 0 0:41 / /bee rw - beegfs b rw\n"
                                       "3 0 0:42 / /home rw - nfs4 s:/h rw\n"
-                                      "4 0 0:5 / /dev rw - devtmpfs d rw\n");
+                                      "4 0 0:5 / /dev rw - devtmpfs d rw\n"
+                                      "5 0 0:6 / /dev/shm rw - tmpfs t rw\n");
     open_file_put(1, "01", 99, 0);   /* a pipe */
     open_file_put(2, "01", 3, 1000); /* the job's log */
     open_file_put(3, "01", _i ? 51 : 1, 6e6);
@@ -191,6 +192,7 @@ START_TEST(open_files_share_out_the_jobs_bytes_under_the_sites_names)
     ck_assert(!_i || symlink("mnt:[2]", unit_path("proc/7/ns/mnt")) == 0);
     open_file_put(4, "00", 2, 0); /* read with pread() */
     open_file_put(5, "00", 4, 0); /* /dev/urandom */
+    open_file_put(6, "02", 5, 0); /* mapped shared memory */
     step_start(&table);
     readers_set_processes(readers, &(struct job_process){7, 0, true, 9e6, 6001000}, 1);
     tick();
