@@ -41,6 +41,13 @@ setup() {
     refute_finding memory-near-limit
 }
 
+@test "a step with one of the CPUs still fits in the memory suggested by the CPU" {
+    judge 'srun -n1 --exact workload hold 300 sleep 1; srun true' -N1 -n2 --mem-per-cpu=1500M
+    assert_finding memory-overrequest
+    follow_advice
+    refute_finding out-of-memory
+}
+
 @test "files in /dev/shm are covered" {
     judge "workload write /dev/shm/$$ 300 sleep 1; rm /dev/shm/$$" --mem=4G
     follow_advice
