@@ -147,8 +147,10 @@ SELECT
                     --: coverage | Coverage | share | The share of the CPU time in which the counters were attached.
 FROM counter GROUP BY event;
 
+-- Rates are scaled up for the CPU time that was not counted, unless that is most of it.
 --- work _event
-SELECT min(coverage) AS coverage, max(multiplexed) AS multiplexed,
+SELECT CASE WHEN min(coverage) >= 0.5 THEN job.elapsed_s * min(coverage) END AS counted_s,
+    min(coverage) AS coverage, max(multiplexed) AS multiplexed,
     total(CASE event WHEN 'PAPI_TOT_CYC' THEN value END) AS cycles,
     sum(CASE event WHEN 'PAPI_TOT_INS' THEN 1.0 * value END) AS instructions,
     coalesce(sum(CASE event WHEN 'PAPI_FP_OPS' THEN 1.0 * value END),
@@ -180,8 +182,8 @@ SELECT
     coverage,       --: counters.coverage
     multiplexed,    --: counters.multiplexed
     instructions / cycles, --: ipc | Instructions per cycle | ratio | Instructions finished in a clock cycle. Cores can do 4 or more.
-    instructions / job.elapsed_s, --: instructions_per_s | Instruction rate | count/s | Instructions over the elapsed time.
-    flops / job.elapsed_s, --: flops_per_s | Flop rate | flop/s | Floating-point operations over the elapsed time.
+    instructions / counted_s, --: instructions_per_s | Instruction rate | count/s | Instructions over the elapsed time, scaled up where only part was counted.
+    flops / counted_s, --: flops_per_s | Flop rate | flop/s | Floating-point operations over the elapsed time, scaled up where only part was counted.
     flops / (summary.cpu_s * coverage), --: flops_per_cpu_s | Flop rate of a core | flop/s | Floating-point operations over the CPU time.
     flops / cycles, --: flops_per_cycle | Flops per cycle | ratio | Floating-point operations in a clock cycle.
     float_instructions / instructions, --: float_share | Floating-point instructions | share | Their share of all instructions.
@@ -199,9 +201,9 @@ SELECT
     1000 * l1_code_misses / instructions, --: l1_code_misses_per_1000 | L1 code misses per 1,000 instructions | ratio | Instructions that were not in the first cache.
     1000 * l3_misses / instructions, --: l3_misses_per_1000 | L3 misses per 1,000 instructions | ratio | Accesses that had to go to main memory.
     1000 * tlb_misses / instructions, --: tlb_misses_per_1000 | TLB misses per 1,000 instructions | ratio | Accesses whose page address had to be looked up.
-    64 * l1_misses / job.elapsed_s, --: l2_bytes_per_s | Traffic from L2 | bytes/s | Misses of the first cache, at 64 bytes a line.
-    64 * l2_misses / job.elapsed_s, --: l3_bytes_per_s | Traffic from L3 | bytes/s | Misses of the second cache, at 64 bytes a line.
-    64 * l3_misses / job.elapsed_s, --: memory_bytes_per_s | Traffic from memory | bytes/s | Misses of the third cache, at 64 bytes a line. Prefetched lines may be missing.
+    64 * l1_misses / counted_s, --: l2_bytes_per_s | Traffic from L2 | bytes/s | Misses of the first cache, at 64 bytes a line.
+    64 * l2_misses / counted_s, --: l3_bytes_per_s | Traffic from L3 | bytes/s | Misses of the second cache, at 64 bytes a line.
+    64 * l3_misses / counted_s, --: memory_bytes_per_s | Traffic from memory | bytes/s | Misses of the third cache, at 64 bytes a line. Prefetched lines may be missing.
     stalls / cycles, --: stall_share | Cycles stalled | share | Cycles in which the core waited for any resource.
     no_issue / cycles, --: no_issue_share | Cycles with no instruction | share | Cycles in which no instruction was issued.
     memory_stalls / cycles --: memory_stall_share | Cycles stalled on memory | share | Cycles in which the core waited for memory.

@@ -79,6 +79,9 @@ static const struct {
     {COUNTERS, "roofline.intensity", 0.5},
     {COUNTERS, "roofline.peak_flops_per_s", 1e11},
     {COUNTERS, "roofline.roof_share", 0.8},
+    {COUNTERS "UPDATE counter SET covered_cpu_s = 240, value = value * 0.625",
+     "roofline.roof_share", 0.8},
+    {COUNTERS "UPDATE counter SET covered_cpu_s = 40", "pmu.flops_per_s", NAN},
     {COUNTERS "UPDATE hardware SET cpu_model = 'New'", "roofline.peak_flops_per_s", NAN},
 };
 
