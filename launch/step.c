@@ -148,6 +148,12 @@ void step_announce_task(struct step_link *link, int local_task, int task, const 
     getrusage(RUSAGE_CHILDREN, &children);
     message.children_faults = (double)children.ru_minflt;
 
+    /* The events of all the node's tasks count against this limit while they are on their way. */
+    struct rlimit files;
+    bool has_limit = getrlimit(RLIMIT_NOFILE, &files) == 0;
+    if (has_limit)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+
     int fds[1 + TASK_EVENTS_MOST];
     fds[0] = step_open_task_clock();
     message.has_clock = fds[0] >= 0;
@@ -167,6 +173,8 @@ void step_announce_task(struct step_link *link, int local_task, int task, const 
         sent += piece;
     } while (sent < count);
     descriptors_close(fds, count);
+    if (has_limit)
+        setrlimit(RLIMIT_NOFILE, &files);
 }
 
 /* Where a cgroup hides the other GPUs, every task's variable reads "0", so the device files that
