@@ -35,7 +35,7 @@ setup() { cluster_enter; }
     mkdir quota
     as_root sh -ec 'mount -o loop,usrquota disk quota; rmdir quota/lost+found
         setquota alice 0 1024 0 0 "$PWD/quota"'
-    run ! as_user workload write quota/filler 2
+    run ! as_user workload dribble quota/filler 100000
     start_victim --profit-dir=quota
     assert_unharmed
     assert_message quota
