@@ -258,10 +258,12 @@ char processes_task_state(const struct processes *processes)
 
 struct job_process *processes_list(const struct processes *processes, size_t *count)
 {
+    const struct tasks *tasks = &processes->tasks;
     struct job_process *list = calloc(HASH_COUNT(processes->table) + 1, sizeof *list);
     *count = 0;
     for (struct process *process = processes->table; list && process; process = process->hh.next)
-        if (process->task)
+        /* Until its task has announced itself, a process would be taken for an orphan. */
+        if (process->task && (process->task->pid || tasks->announced == tasks->count))
             list[(*count)++] = (struct job_process){
                 .pid = process->pid,
                 .task = process->task->id,

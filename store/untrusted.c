@@ -2,6 +2,7 @@
 #include "store/connection.h"
 
 #include <arpa/inet.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -55,6 +56,9 @@ static off_t check_file(const char *path, struct error *error)
         return error_set(error, S_ISDIR(status.st_mode) ? "a folder, not a profit file"
                                                         : "not a regular file");
     int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    /* On an NFS server, a client may first have to give the file back. */
+    if (fd < 0 && errno == EWOULDBLOCK)
+        fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return error_errno(error, "cannot open");
     struct header header = {0};

@@ -121,7 +121,8 @@ END
     run_job -N1 --exclusive <<<'ulimit -l 0; srun --overcommit -n40 --cpu-bind=none hot first 0.12'
     assert_equal "$(sql "SELECT count(DISTINCT task) FROM thread_time JOIN step ON step.id = step_id
         WHERE name = '0'")" 40
-    assert_near "$(function_s first)" 4.8 10
+    assert_near "$(sql "SELECT total(own_s + system_s) FROM thread_time JOIN step ON step.id = step_id
+        WHERE name = '0'")" 4.8 10
 }
 
 @test "a task that moves itself to another of the job's CPUs is still sampled" {
