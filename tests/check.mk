@@ -10,7 +10,7 @@ SUDO = $$(test $$(id -u) = 0 || ! etc/can-sudo.sh || echo sudo)
 RUN_TESTS = $(SUDO) env PROFIT_BUILD=$(abspath $(BUILD)) CLUSTER_CGROUPS=$(CGROUPS) \
 	NEED_SLURM=$(NEED_SLURM) tests/run.sh
 
-.PHONY: testable check check-system check-core check-guest demo
+.PHONY: testable check check-system check-core check-guest check-guest-core demo
 # Everything that the system tests run. A fragment adds its own programs as prerequisites.
 testable: all workloads
 
@@ -28,6 +28,9 @@ SUITE = forky
 GUEST_TESTS = $(CORE_TESTS) $(wildcard tests/guest/*.bats)
 check-guest:
 	$(V)$(SUDO) tests/guest/guest $(SUITE) tests/run.sh $(GUEST_TESTS)
+
+check-guest-core: GUEST_TESTS = $(CORE_TESTS) tests/guest/contain-spank.bats
+check-guest-core: check-guest
 
 demo: all
 	$(V)PROFIT_BUILD=$(abspath $(BUILD)) tests/cluster/demo
