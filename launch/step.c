@@ -9,7 +9,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
+#include <poll.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -18,6 +20,10 @@
 #include <unistd.h>
 
 static const double SAMPLER_PATIENCE_S = 4;
+enum {
+    EXIT_PATIENCE_MS = 200,
+    EXIT_GUESS_MS = 3
+};
 
 static void descriptors_close(const int *fds, int count)
 {
@@ -89,17 +95,36 @@ void step_report_reaped(struct step_link *link, int local_task, pid_t pid, int s
         shutdown(link->inbox, SHUT_WR);
 }
 
+/* A process closes its descriptors a moment before it leaves its cgroup, and Slurm sleeps for a
+ * whole second if it finds one left there. The pid is only watched, so it need not be trusted. */
+static void exit_await(pid_t pid)
+{
+    struct pollfd process = {.fd = -1, .events = POLLIN};
+#ifdef SYS_pidfd_open
+    process.fd = (int)syscall(SYS_pidfd_open, pid, 0);
+    if (process.fd < 0 && errno == ESRCH)
+        return;
+#endif
+    poll(&process, 1, process.fd < 0 ? EXIT_GUESS_MS : EXIT_PATIENCE_MS);
+    descriptors_close(&process.fd, 1);
+}
+
 bool step_await_sampler(struct step_link *link, char *fault, size_t size)
 {
+    char answer[256], *rest;
     bool started = link->shared->sampler_started;
-    ssize_t length = started ? spawn_wait(link->lifeline, SAMPLER_PATIENCE_S, fault, size) : 0;
-    if (length > 0 && strcmp(fault, "ok") == 0)
-        fault[0] = '\0';
-    else if (length <= 0 || !fault[0])
+    ssize_t length =
+        started ? spawn_wait(link->lifeline, SAMPLER_PATIENCE_S, answer, sizeof answer) : 0;
+    long pid = length > 0 ? strtol(answer, &rest, 10) : 0;
+    if (pid > 0) {
+        snprintf(fault, size, "%s", rest + (*rest == ' '));
+        exit_await((pid_t)pid);
+    } else {
         snprintf(fault, size, "the sampler %s",
                  length < 0               ? "did not answer"
                  : length > 0 || !started ? "could not be started"
                                           : "was killed");
+    }
     return length >= 0;
 }
 

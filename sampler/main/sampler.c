@@ -102,7 +102,7 @@ int main(int argc, char **argv)
         error_errno(&error, "cannot leave the job's folder");
     int result = loop_run(&context, &setup, SPAWN_CHANNEL_FD, &error);
     config_close(config);
-    /* The answer is "ok", or why the records could not be written. */
-    dprintf(SPAWN_LIFELINE_FD, "%s", result == 0 ? "ok" : error.text);
+    /* The answer is its pid, and why the records could not be written if they could not. */
+    dprintf(SPAWN_LIFELINE_FD, "%d %s", getpid(), result == 0 ? "" : error.text);
     return result == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

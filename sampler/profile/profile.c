@@ -21,6 +21,8 @@
 #define SETTLE_PATIENCE_S 10.0
 #define TICK_S 0.01
 #define COVERAGE_LEAST 0.8
+#define WAKING_COST_S 40e-6
+#define PAUSED_CORES_LEAST 0.1
 /* What each inherited event adds to a fork and the exit that follows, and what we may add in all.
  */
 #define FORK_EVENT_COST_S 5e-6
@@ -262,8 +264,12 @@ static void names_tend(struct profile *profile, double now_s, bool frugal)
 static void duty_tend(struct profile *profile, double now_s)
 {
     struct duty *duty = &profile->duty;
-    double cost_s = profile->switch_cost_s[0] + profile->switch_cost_s[1];
-    if (!duty_switch(duty, now_s - profile->context->start_s, cost_s))
+    double age_s = now_s - profile->context->start_s;
+    double cost_s = profile->switch_cost_s[0] + profile->switch_cost_s[1] + 2 * WAKING_COST_S;
+    /* A step that hardly runs is hardly sampled, so pausing would save nothing. */
+    if (profile->user_s + profile->system_s < PAUSED_CORES_LEAST * age_s)
+        cost_s = INFINITY;
+    if (!duty_switch(duty, age_s, cost_s))
         return;
     double before_s = clock_read_s(CLOCK_THREAD_CPUTIME_ID);
     rings_enable(&profile->collector.rings, !duty->paused);
