@@ -1,5 +1,5 @@
 # `make bench` measures what profit costs; `make bench ROWS="day summary"` takes only those rows.
-BENCH_SETTINGS = WINDOW_S PAIRS STEPS NODES
+BENCH_SETTINGS = WINDOW_S PAIRS RUN_S STEPS NODES
 SIMULATE = $(BUILD)/bench/root$(bindir)/simulate
 
 $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(ARCHIVE)

@@ -3,7 +3,7 @@
 
 # slowdown_row NAME SIZE: the stencil's own rate, with a rank on each of two cores.
 slowdown_row() {
-    local run="-n2 --mpi=pmi2 --cpu-bind=cores stencil-mpich --size $2 --seconds 3"
+    local run="-n2 --mpi=pmi2 --cpu-bind=cores stencil-mpich --size $2 --seconds $RUN_S"
     local rate="grep -oP 'GFlop/s=\\K[0-9.]+'" mean low high
     read -r mean low high _ < <(inside paired "$PAIRS" "srun $run | $rate" \
         "srun --profit-report $run 2>/dev/null | $rate" | paired_ratio)
