@@ -32,6 +32,9 @@ static const double LIMIT_MARGIN_S = 0.3, CLEANING_S = 0.1;
  * allowed to run over. */
 static const double LIMIT_CHECK_S = 35;
 
+/* As long as the plugin gives a sampler. */
+static const double STEPS_PATIENCE_S = 4;
+
 struct ending {
     const char *spool, *id, *fault;
     bool is_batch, is_plain;
@@ -108,9 +111,8 @@ static int ending_report(struct ending *ending, struct publication *publication,
         return error_set(error, "no report was written: %s", error->text);
     facts_complete(ending);
 
-    /* Steps that Slurm has signalled are still ending. Others will not, until this has. */
-    bool was_stopped = !fact_is(&ending->view.facts, FACT_STATE, "RUNNING");
-    publication->wait_s = fmin(was_stopped ? 4 : 1.5, (ending->deadline_s - clock_steady_s()) / 2);
+    /* Steps may still be ending: Slurm has signalled them, or mpirun did not wait for its srun. */
+    publication->wait_s = fmin(STEPS_PATIENCE_S, (ending->deadline_s - clock_steady_s()) / 2);
     publication->deadline_s = ending->deadline_s;
     publication->lost_step = ending->fault[0] ? "batch" : NULL;
     if (ending->fault[0] && !publication->problem.text[0])

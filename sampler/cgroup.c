@@ -70,6 +70,7 @@ int cgroup_parse_memory(const char *text, int version, struct cgroup_memory *mem
         .needed_bytes = anon + shared + (v2 ? optional(text, "sock") + kernel_bytes(text) : 0),
         .anon_bytes = anon,
         .shared_bytes = shared,
+        .reclaimable_bytes = v2 ? optional(text, "slab_reclaimable") : 0,
         .cache_bytes = cache < 0 ? 0 : cache,
         .mapped_bytes = mapped > cache ? fmax(cache, 0) : mapped,
         .huge_bytes = v2 ? text_keyed(text, "hugetlb") : NAN,
@@ -97,6 +98,7 @@ struct cgroup_charge cgroup_read_charge(const struct cgroup *cgroup)
         file_number(cgroup->folder, v2 ? "memory.current" : "memory.usage_in_bytes"),
         file_number(cgroup->folder, v2 ? "memory.peak" : "memory.max_usage_in_bytes"),
         limit < 0x1p62 ? limit : NAN,
+        v2 ? NAN : file_number(cgroup->folder, "memory.kmem.usage_in_bytes"),
     };
 }
 

@@ -25,12 +25,14 @@ struct cgroup_cpu {
 struct cgroup_memory {
     double needed_bytes; /* anonymous, shared and unreclaimable kernel memory */
     double anon_bytes, shared_bytes, mapped_bytes, huge_bytes, swap_bytes;
-    double cache_bytes; /* without the shared part */
+    double reclaimable_bytes; /* kernel memory, in version 2; otherwise 0 */
+    double cache_bytes;       /* without the shared part */
 };
 
 /* These include the cache. */
 struct cgroup_charge {
     double current_bytes, peak_bytes, limit_bytes;
+    double kernel_bytes; /* in version 1 only, whose statistics leave it out */
 };
 
 /* Finds those of this process through proc/self/cgroup and mountinfo beneath `root`. */

@@ -18,6 +18,8 @@ static const double READERS_PATIENCE_S = 1.25, PROFILE_PATIENCE_S = 2.5;
 static const double REAPING_PATIENCE_S = 2;
 
 static const double FROZEN_LEAST_S = 1.5;
+/* Such a step writes only once. */
+static const double SHORT_STEP_S = 2;
 
 struct loop {
     struct step_context *context;
@@ -191,6 +193,10 @@ static int loop_end(struct loop *loop, struct error *error)
     struct meter *meter = &loop->meter;
     double from_s = meter->sampled_s, now_s = clock_steady_s();
     sample_take(loop, now_s, true);
+    /* The rest may take seconds, and a launcher need not wait for its step to end. */
+    struct error retried;
+    if (now_s - loop->context->start_s > SHORT_STEP_S)
+        recorder_tick(meter->recorder, now_s, true, &retried);
     bool frugal = meter_is_frugal(meter);
     profile_tick(loop->profile, now_s, meter->cpu.user_s, meter->cpu.system_s, frugal);
     readers_end(loop->readers, now_s + READERS_PATIENCE_S);

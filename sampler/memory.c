@@ -115,7 +115,8 @@ void memory_look(struct memory *memory, struct processes *processes,
 {
     struct cgroup *cgroup = &memory->cgroups->step_memory;
     struct cgroup_memory step;
-    struct cgroup_charge charge = {NAN, NAN, NAN};
+    struct cgroup_charge charge = {NAN, NAN, NAN, NAN};
+    double late_bytes = 0;
     if (!memory->by_cgroup) {
         step = processes_sum(memory, processes);
         /* A command that ended before the first look was not seen to need nothing. */
@@ -123,8 +124,9 @@ void memory_look(struct memory *memory, struct processes *processes,
         if (!is_unseen)
             levels_record(memory, &step, is_last, now_s, recorder);
     } else if (cgroup_read_memory(cgroup, &step) == 0) {
-        step.needed_bytes = fmax(step.needed_bytes - overhead->memory_bytes, 0);
         charge = cgroup_read_charge(cgroup);
+        late_bytes = spike_find_late(processes, &step, &charge);
+        step.needed_bytes = fmax(step.needed_bytes + late_bytes - overhead->memory_bytes, 0);
     } else {
         return;
     }
@@ -134,6 +136,8 @@ void memory_look(struct memory *memory, struct processes *processes,
     double others_bytes = fmax(memory->job.needed_bytes - step.needed_bytes, 0);
     double spike_bytes =
         spike_find(&memory->spike, processes, step.needed_bytes, &charge, overhead->extra_bytes);
+    if (late_bytes > 0)
+        spike_bytes = fmax(spike_bytes, step.needed_bytes);
     if (spike_bytes > 0) {
         recorder_peak(recorder, METRIC_STEP_MEMORY, NULL, spike_bytes);
         recorder_peak(recorder, METRIC_MEMORY, NULL,

@@ -81,3 +81,17 @@ double spike_find(struct spike *spike, const struct processes *processes, double
     spike->highest_bytes = fmax(spike->highest_bytes, fmax(level_bytes, bytes));
     return stands_out ? bytes : 0;
 }
+
+double spike_find_late(const struct processes *processes, const struct cgroup_memory *step,
+                       const struct cgroup_charge *charge)
+{
+    double held_bytes = 0;
+    for (const struct process *process = processes->table; process; process = process->hh.next)
+        held_bytes += fmax(process_needed_bytes(&process->status), 0);
+    double unlisted_bytes = charge->current_bytes - step->needed_bytes - step->cache_bytes -
+                            step->reclaimable_bytes - fmax(charge->kernel_bytes, 0);
+    double unheld_bytes = held_bytes - step->anon_bytes - step->shared_bytes;
+    return unlisted_bytes > NOISE_BYTES && unheld_bytes > NOISE_BYTES
+               ? fmin(unlisted_bytes, unheld_bytes)
+               : 0;
+}

@@ -17,3 +17,8 @@ struct spike {
  * meanwhile. */
 double spike_find(struct spike *spike, const struct processes *processes, double level_bytes,
                   const struct cgroup_charge *charge, double ours_bytes);
+
+/* The kernel may bring a cgroup's statistics up to date only every two seconds. Returns the memory
+ * that they lack so far: what both the charge and the processes show beyond them. */
+double spike_find_late(const struct processes *processes, const struct cgroup_memory *step,
+                       const struct cgroup_charge *charge);

@@ -11,7 +11,7 @@ static double spike_mib(double charge_peak_mib, double limit_mib)
     struct processes processes = {.table = &process};
     process.status =
         (struct proc_status){.anon_bytes = 10 * MIB, .rss_bytes = 10 * MIB, .peak_bytes = 10 * MIB};
-    struct cgroup_charge charge = {310 * MIB, 310 * MIB, limit_mib * MIB};
+    struct cgroup_charge charge = {310 * MIB, 310 * MIB, limit_mib * MIB, 0};
     spike_find(&spike, &processes, 10 * MIB, &charge, 0);
     process.status_before = process.status;
     process.status.peak_bytes = 210 * MIB;
@@ -37,8 +37,24 @@ START_TEST(at_the_limit_the_spike_may_have_taken_the_place_of_cache)
 }
 END_TEST
 
+START_TEST(memory_that_the_statistics_lack_needs_both_the_charge_and_a_process)
+{
+    struct process process = {.status.anon_bytes = 200 * MIB};
+    struct processes processes = {.table = &process};
+    struct cgroup_memory step = {.needed_bytes = 120 * MIB, .anon_bytes = 120 * MIB};
+    struct cgroup_charge charge = {.current_bytes = 200 * MIB};
+    ck_assert_double_eq(spike_find_late(&processes, &step, &charge), 80 * MIB);
+    charge.kernel_bytes = 80 * MIB;
+    ck_assert_double_eq(spike_find_late(&processes, &step, &charge), 0);
+    charge.kernel_bytes = 0;
+    process.status.anon_bytes = 120 * MIB;
+    ck_assert_double_eq(spike_find_late(&processes, &step, &charge), 0);
+}
+END_TEST
+
 void unit_add(TCase *tests)
 {
+    tcase_add_test(tests, memory_that_the_statistics_lack_needs_both_the_charge_and_a_process);
     tcase_add_test(tests, memory_on_top_of_the_cache_is_a_spike);
     tcase_add_test(tests, a_cached_file_that_was_mapped_for_a_moment_is_none);
     tcase_add_test(tests, at_the_limit_the_spike_may_have_taken_the_place_of_cache);
