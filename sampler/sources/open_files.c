@@ -131,19 +131,33 @@ static bool open_file_read(const struct round *round, pid_t pid, const char *fd,
     return fnmatch(no_storage, mount->type, FNM_EXTMATCH) != 0 && strcmp(mount->point, "/dev") != 0;
 }
 
+static bool is_same_file(const struct open_file *a, const struct open_file *b)
+{
+    return a->mount_id == b->mount_id && a->inode == b->inode;
+}
+
+/* A redirection gives one open file several descriptors, which move together. */
+static bool is_duplicate(const struct open_file *file, const struct open_file *files, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (is_same_file(&files[i], file) && file->position > 0 &&
+            files[i].position == file->position)
+            return true;
+    return false;
+}
+
 static void file_compare(struct open_file *file, const struct watched *process)
 {
-    bool known = false;
-    file->moved = file->position;
-    for (size_t i = 0; i < process->file_count && !known; i++) {
+    const struct open_file *known = NULL;
+    for (size_t i = 0; i < process->file_count; i++) {
         const struct open_file *old = &process->files[i];
-        known = old->fd == file->fd && old->mount_id == file->mount_id &&
-                old->inode == file->inode && old->position <= file->position;
-        if (known) {
-            file->moved -= old->position;
-            memcpy(file->ahead, old->ahead, sizeof file->ahead);
-        }
+        if (is_same_file(old, file) && old->position <= file->position &&
+            (old->fd == file->fd || (!known && file->inode > 0)))
+            known = old;
     }
+    file->moved = file->position - (known ? known->position : 0);
+    if (known)
+        memcpy(file->ahead, known->ahead, sizeof file->ahead);
     /* The job's log is always open, and must not attract what goes into pipes. */
     file->silent = file->fd > 2 && (!known || file->position == 0);
 }
@@ -152,25 +166,31 @@ static void file_compare(struct open_file *file, const struct watched *process)
 static void bytes_share_out(const struct round *round, struct watched *process, int way,
                             double bytes)
 {
-    double moved = 0;
+    double moved = 0, ahead = 0;
     const struct open_file *silent = NULL;
     bool one_place = true;
     for (size_t i = 0; i < process->file_count; i++) {
         const struct open_file *file = &process->files[i];
         if (!file->open_for[way])
             continue;
-        moved += file->moved + file->ahead[way];
+        moved += file->moved;
+        ahead += file->ahead[way];
         if (file->silent) {
             one_place &= !silent || silent->mount == file->mount;
             silent = file;
         }
     }
-    for (size_t i = 0; i < process->file_count && moved > 0; i++) {
+    /* What was carried comes first, since it is not carried again. */
+    double ahead_share = ahead > 0 ? fmin(1, bytes / ahead) : 0;
+    bytes -= ahead * ahead_share;
+    double moved_share = moved > 0 ? fmin(1, fmax(bytes, 0) / moved) : 0;
+    for (size_t i = 0; i < process->file_count; i++) {
         struct open_file *file = &process->files[i];
-        double claim = file->open_for[way] ? file->moved + file->ahead[way] : 0;
-        double granted = claim * fmin(1, bytes / moved);
-        round->amounts[file->mount][way] += granted;
-        file->ahead[way] = fmin(claim - granted, file->moved);
+        if (!file->open_for[way])
+            continue;
+        round->amounts[file->mount][way] +=
+            file->ahead[way] * ahead_share + file->moved * moved_share;
+        file->ahead[way] = file->moved * (1 - moved_share);
     }
     if (silent && one_place && bytes > moved)
         round->amounts[silent->mount][way] += bytes - moved;
@@ -185,7 +205,7 @@ static void process_look(struct round *round, struct watched *process, const dou
     sysfs_list(round->input, &fds, "*", "proc/%d/fdinfo", process->pid);
     for (size_t i = 0; i < fds.count && i < FILES_PER_PROCESS; i++, round->files_seen++) {
         if (open_file_read(round, process->pid, names_at(&fds, i), &file) &&
-            (kept = ARRAY_APPEND(files, count))) {
+            !is_duplicate(&file, files, count) && (kept = ARRAY_APPEND(files, count))) {
             file_compare(&file, process);
             *kept = file;
         }
