@@ -37,7 +37,7 @@ static const double STEPS_PATIENCE_S = 4;
 
 struct ending {
     const char *spool, *id, *fault;
-    bool is_batch, is_plain;
+    bool is_batch;
     int status;
     double start_s, end_s, deadline_s;
     struct facts facts;
@@ -105,7 +105,7 @@ static int ending_report(struct ending *ending, struct publication *publication,
 {
     struct error unanswered;
     double patience_s = fmin((ending->deadline_s - clock_steady_s()) / 2, 4);
-    slurm_ask(&ending->view, ending->id, ending->is_plain, patience_s, &unanswered);
+    slurm_ask(&ending->view, ending->id, patience_s, &unanswered);
     deadline_tighten(ending);
     if (facts_load(&ending->facts, ending->spool, error) != 0)
         return error_set(error, "no report was written: %s", error->text);
@@ -132,7 +132,6 @@ int job_end_command(int argc, char **argv, struct error *error)
     char *numbers = argv[ARG_NUMBERS];
     struct ending ending = {.spool = argv[ARG_SPOOL], .id = argv[ARG_ID], .fault = argv[ARG_FAULT]};
     ending.is_batch = strtol(numbers, &numbers, 10);
-    ending.is_plain = strtol(numbers, &numbers, 10);
     ending.status = (int)strtol(numbers, &numbers, 10);
     ending.start_s = strtod(numbers, &numbers);
     ending.end_s = strtod(numbers, &numbers);

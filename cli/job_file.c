@@ -25,7 +25,7 @@ static const struct slurm_view *view_get(const char *id)
     if (strcmp(asked, id) != 0 || clock_steady_s() - asked_s > CONTROLLER_REST_S) {
         facts_free(&view.facts);
         view = (struct slurm_view){0};
-        slurm_ask(&view, id, false, CONTROLLER_PATIENCE_S, &unanswered);
+        slurm_ask(&view, id, CONTROLLER_PATIENCE_S, &unanswered);
         snprintf(asked, sizeof asked, "%s", id);
         asked_s = clock_steady_s();
     }

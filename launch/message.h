@@ -16,6 +16,7 @@ struct message {
         MESSAGE_TASK_START, /* descriptors: the clock if has_clock, then events; may repeat */
         MESSAGE_REAPED,     /* the parent has waited for a process */
         MESSAGE_GPU,        /* descriptor: the socket to a task's profit-gpu */
+        MESSAGE_TAIL,       /* descriptor: memory that outlives the sampler (sampler/tail.h) */
         MESSAGE_HANDED,     /* descriptors: Lustre's statistics */
     } type;
     int local_task; /* on this node; -1 for an orphan that `profit run` reaped */

@@ -3,7 +3,6 @@
 #include "launch/clock.h"
 #include "launch/paths.h"
 #include "launch/reaped.h"
-#include "launch/spawn.h"
 #include "launch/task_events.h"
 
 #include <errno.h>
@@ -19,7 +18,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static const double SAMPLER_PATIENCE_S = 4;
+static const double SAMPLER_PATIENCE_S = 4, RESCUE_PATIENCE_S = 2;
 enum {
     EXIT_PATIENCE_MS = 200,
     EXIT_GUESS_MS = 3
@@ -55,6 +54,7 @@ int step_prepare(struct step_link *link, int tasks)
         .lifeline = lifeline[0],
         .courier = courier[0],
         .process = open("/proc/self", O_PATH | O_DIRECTORY | O_CLOEXEC),
+        .tail = memfd_create("profit-tail", MFD_CLOEXEC),
         .parent = getpid(),
         .tasks = tasks,
         .start_s = clock_steady_s(),
@@ -66,15 +66,18 @@ int step_prepare(struct step_link *link, int tasks)
     /* Room for every task's messages while the sampler starts. Only root may ask for so much. */
     int room = (256 + 4 * tasks) << 10;
     setsockopt(link->inbox, SOL_SOCKET, SO_SNDBUFFORCE, &room, sizeof room);
+    message_send(link->inbox, &(struct message){.type = MESSAGE_TAIL}, &link->tail, 1);
     return 0;
 }
 
 void step_close(struct step_link *link)
 {
-    descriptors_close((int[]){link->inbox, link->lifeline, link->courier, link->process}, 4);
+    descriptors_close(
+        (int[]){link->inbox, link->lifeline, link->courier, link->process, link->tail}, 5);
     if (link->shared)
         munmap(link->shared, sizeof *link->shared);
-    *link = (struct step_link){NULL, -1, -1, -1, -1, 0, 0, 0};
+    *link =
+        (struct step_link){.inbox = -1, .lifeline = -1, .courier = -1, .process = -1, .tail = -1};
 }
 
 void step_report_reaped(struct step_link *link, int local_task, pid_t pid, int status, bool is_last)
@@ -125,7 +128,24 @@ bool step_await_sampler(struct step_link *link, char *fault, size_t size)
                  : length > 0 || !started ? "could not be started"
                                           : "was killed");
     }
+    link->sampler_killed = started && length == 0;
     return length >= 0;
+}
+
+bool step_rescue(struct step_link *link, const struct identity *identity, int status)
+{
+    if (!link->sampler_killed || link->tail < 0)
+        return true;
+    struct path program = path_installed(PROFIT_LIBEXECDIR, "profit-rescue");
+    char number[16], answer[2];
+    snprintf(number, sizeof number, "%d", status);
+    struct spawn spawn = {
+        .argv = (char *const[]){program.text, number, NULL},
+        .environment = (char *const[]){NULL},
+        .channel = link->tail,
+        .identity = identity,
+    };
+    return spawn_run(&spawn, RESCUE_PATIENCE_S, answer, sizeof answer) >= 0;
 }
 
 void step_start_sampler(struct step_link *link, const struct step_options *options,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "launch/message.h"
+#include "launch/spawn.h"
 
 #include <limits.h>
 
@@ -19,10 +20,11 @@ struct step_shared {
 
 struct step_link {
     struct step_shared *shared; /* NULL until prepared */
-    int inbox, lifeline, courier, process;
+    int inbox, lifeline, courier, process, tail;
     pid_t parent;
     int tasks;
     double start_s;
+    bool sampler_killed;
 };
 
 /* For the sampler's command line. Empty text takes the configuration's value. */
@@ -41,6 +43,10 @@ void step_close(struct step_link *link);
  * records and exited in time. That text comes from the user's process. Returns false if it had to
  * be given up on. */
 bool step_await_sampler(struct step_link *link, char *fault, size_t size);
+
+/* After that, if the sampler was killed, as it is with a whole step: has what it left in memory
+ * written as `identity`. Returns false if that had to be given up on. */
+bool step_rescue(struct step_link *link, const struct identity *identity, int status);
 
 /* In the first task. */
 void step_start_sampler(struct step_link *link, const struct step_options *options,

@@ -4,6 +4,7 @@
 #include "launch/clock.h"
 #include "sampler/profile/profile.h"
 #include "sampler/readers.h"
+#include "sampler/tail.h"
 
 #include <errno.h>
 #include <math.h>
@@ -26,6 +27,7 @@ struct loop {
     struct meter meter;
     struct readers *readers;
     struct profile *profile;
+    struct tail *tail;
     int inbox, signals;
     int handed[MESSAGE_FDS_MOST];
     bool ended;
@@ -73,6 +75,10 @@ static void helpers_open(struct loop *loop)
 {
     struct message message;
     int count = message_receive(loop->inbox, &message, loop->handed);
+    if (count == 1 && message.type == MESSAGE_TAIL) {
+        loop->tail = tail_open(loop->handed[0], &loop->meter);
+        count = message_receive(loop->inbox, &message, loop->handed);
+    }
     bool is_handed = count >= 0 && message.type == MESSAGE_HANDED;
     loop->context->handed_fds = loop->handed;
     loop->context->handed_count = is_handed ? count : 0;
@@ -101,14 +107,16 @@ static void helpers_tick(struct loop *loop, double now_s)
              profile_tick(loop->profile, now_s, cpu->user_s, cpu->system_s, frugal));
 }
 
-static void snapshot_take(struct loop *loop)
+/* One that is not `stored` only waits in the tail. */
+static void snapshot_take(struct loop *loop, bool stored)
 {
     struct meter *meter = &loop->meter;
     struct rows rows = {0};
     processes_snapshot(&meter->processes, meter->cpu.user_s + meter->cpu.system_s, &rows);
     readers_snapshot(loop->readers, &rows);
     profile_snapshot(loop->profile, &rows);
-    if (!rows.failed)
+    tail_keep_snapshot(loop->tail, meter, &rows);
+    if (stored && !rows.failed)
         recorder_snapshot(meter->recorder, meter->sampled_s, &rows);
     rows_free(&rows);
 }
@@ -133,8 +141,10 @@ static void sample_and_store(struct loop *loop, double now_s, bool warned)
     sample_take(loop, now_s, false);
     meter_record_overhead(meter, from_s);
     helpers_tick(loop, now_s);
-    if (warned || recorder_snapshot_due(meter->recorder, now_s))
-        snapshot_take(loop);
+    bool stores = warned || recorder_snapshot_due(meter->recorder, now_s);
+    if (stores || tail_wants_snapshot(loop->tail, meter))
+        snapshot_take(loop, stores);
+    tail_keep(loop->tail, meter);
     struct error retried;
     recorder_tick(meter->recorder, now_s, warned || loop->doomed, &retried);
 
@@ -195,13 +205,14 @@ static int loop_end(struct loop *loop, struct error *error)
     sample_take(loop, now_s, true);
     /* The rest may take seconds, and a launcher need not wait for its step to end. */
     struct error retried;
+    tail_keep(loop->tail, meter);
     if (now_s - loop->context->start_s > SHORT_STEP_S)
         recorder_tick(meter->recorder, now_s, true, &retried);
     bool frugal = meter_is_frugal(meter);
     profile_tick(loop->profile, now_s, meter->cpu.user_s, meter->cpu.system_s, frugal);
     readers_end(loop->readers, now_s + READERS_PATIENCE_S);
     profile_end(loop->profile, now_s + PROFILE_PATIENCE_S, frugal);
-    snapshot_take(loop);
+    snapshot_take(loop, true);
     helpers_list(loop);
     overhead_read_cpu(&meter->overhead);
     meter_record_overhead(meter, from_s);
@@ -234,6 +245,7 @@ int loop_run(struct step_context *context, const struct meter_setup *setup, int 
         while (!loop.ended)
             loop_turn(&loop);
         result = loop_end(&loop, error);
+        tail_close(loop.tail);
         profile_close(loop.profile);
         readers_close(loop.readers);
     } else {

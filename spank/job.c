@@ -85,8 +85,8 @@ void job_end(const struct job_end *end)
     if (end->left_s > 0 && end->left_s - LIMIT_MARGIN_S < patience_s)
         patience_s = end->left_s - LIMIT_MARGIN_S;
     char numbers[128], line[1100], answer[2];
-    snprintf(numbers, sizeof numbers, "%d %d %d %.6f %.6f %.6f", end->identity != NULL,
-             end->is_plain, end->status, end->start_s, end->end_s, clock_steady_s() + patience_s);
+    snprintf(numbers, sizeof numbers, "%d %d %.6f %.6f %.6f", end->identity != NULL, end->status,
+             end->start_s, end->end_s, clock_steady_s() + patience_s);
     struct path program = path_installed(PROFIT_BINDIR, "profit");
     const char *argv[] = {
         program.text, "job-end", settings.config, settings_asked() ? "asked" : "default",

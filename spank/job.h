@@ -14,7 +14,6 @@ bool job_start(const char *kind, const char *output, char *const *environment,
 struct job_end {
     const char *spool;
     const char *id;                  /* as reports name it, or empty if the job never started */
-    bool is_plain;                   /* a batch job on one node with no GPU */
     int status;                      /* a wait status, or -1 */
     const char *fault;               /* of the batch step's sampler, or empty */
     double start_s, end_s;           /* on the steady clock */

@@ -2,6 +2,7 @@
 
 #include "launch/clock.h"
 #include "launch/host.h"
+#include "spank/rest.h"
 #include "spank/step_name.h"
 
 #include <fcntl.h>
@@ -58,7 +59,8 @@ void launch_log_finish(void)
     double left_s = writer.launch.launched_s + WRITER_PATIENCE_S - clock_steady_s();
     double until_s = clock_wall_s() + (left_s > 0 ? left_s : 0);
     struct timespec deadline = {(time_t)until_s, (long)((until_s - (double)(time_t)until_s) * 1e9)};
-    if (writer.started)
-        pthread_timedjoin_np(writer.thread, NULL, &deadline);
+    if (writer.started && pthread_tryjoin_np(writer.thread, NULL) != 0 &&
+        !rest_is_on(writer.launch.job) && pthread_timedjoin_np(writer.thread, NULL, &deadline) != 0)
+        rest_begin(writer.launch.job);
     writer.started = false;
 }

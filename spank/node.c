@@ -145,6 +145,22 @@ void node_start_task(spank_t spank)
     step_announce_task(&step.link, local, (int)task, argc > 0 && argv[0] ? argv[0] : "");
 }
 
+static bool identity_get(spank_t spank, struct identity *user)
+{
+    return spank_get_item(spank, S_JOB_UID, &user->uid) == ESPANK_SUCCESS &&
+           spank_get_item(spank, S_JOB_GID, &user->gid) == ESPANK_SUCCESS &&
+           spank_get_item(spank, S_JOB_SUPPLEMENTARY_GIDS, &user->groups, &user->group_count) ==
+               ESPANK_SUCCESS;
+}
+
+/* Returns false if it kept the step waiting. */
+static bool sampler_finish(spank_t spank)
+{
+    struct identity user = {0};
+    return step_await_sampler(&step.link, step.fault, sizeof step.fault) &&
+           (!identity_get(spank, &user) || step_rescue(&step.link, &user, step.status));
+}
+
 void node_end_task(spank_t spank)
 {
     int local = -1;
@@ -157,8 +173,7 @@ void node_end_task(spank_t spank)
     step.end_s = clock_steady_s();
     bool is_last = ++step.ended == step.link.tasks;
     step_report_reaped(&step.link, local, pid, step.status, is_last);
-    if (is_last && !step_await_sampler(&step.link, step.fault, sizeof step.fault) &&
-        step.id != STEP_BATCH)
+    if (is_last && !sampler_finish(spank) && step.id != STEP_BATCH)
         rest_begin(step.job);
 }
 
@@ -188,21 +203,10 @@ static void environment_pick(char **picked, size_t most)
     picked[count] = NULL;
 }
 
-static bool is_plain(spank_t spank)
-{
-    char nodes[16];
-    return strcmp(variable(spank, "SLURM_JOB_NUM_NODES", nodes, sizeof nodes), "1") == 0 &&
-           !has_variable(spank, "SLURM_HET_SIZE") && !has_variable(spank, "SLURM_JOB_GPUS") &&
-           !has_variable(spank, "SLURM_GPUS_ON_NODE");
-}
-
 static void batch_end(spank_t spank, const char *spool, double start_s)
 {
     struct identity user = {0};
-    if (spank_get_item(spank, S_JOB_UID, &user.uid) != ESPANK_SUCCESS ||
-        spank_get_item(spank, S_JOB_GID, &user.gid) != ESPANK_SUCCESS ||
-        spank_get_item(spank, S_JOB_SUPPLEMENTARY_GIDS, &user.groups, &user.group_count) !=
-            ESPANK_SUCCESS)
+    if (!identity_get(spank, &user))
         return;
     char id[40], limit[24], *environment[8];
     id_format(spank, id, sizeof id);
@@ -212,7 +216,6 @@ static void batch_end(spank_t spank, const char *spool, double start_s)
     job_end(&(struct job_end){
         .spool = spool,
         .id = id,
-        .is_plain = is_plain(spank),
         .status = step.status,
         .fault = step.fault,
         .start_s = start_s,

@@ -56,34 +56,40 @@ static struct gather_device *find_device(struct gather *gather, const char *name
     return add_device(gather, name);
 }
 
-static void close_tally(struct gather *gather, struct gather_device *device, enum metric metric)
+static void put_tally(struct gather_items *out, const struct gather *gather, size_t device,
+                      enum metric metric)
 {
-    struct tally *tally = &device->tallies[metric];
-    struct rows *items = &gather->items;
-    if (gather->device != (size_t)(device - gather->devices)) {
-        gather->device = (size_t)(device - gather->devices);
+    const struct tally *tally = &gather->devices[device].tallies[metric];
+    struct rows *items = &out->bytes;
+    if (out->device != device) {
+        out->device = device;
         pack_varint(items, ITEM_DEVICE);
-        pack_string(items, device->name);
+        pack_string(items, gather->devices[device].name);
     }
-    if (gather->from != tally->from || gather->to != tally->to) {
-        gather->from = tally->from;
-        gather->to = tally->to;
+    if (out->from != tally->from || out->to != tally->to) {
+        out->from = tally->from;
+        out->to = tally->to;
         pack_varint(items, ITEM_SPAN);
         pack_varint(items, tally->from);
         pack_varint(items, tally->to - tally->from);
     }
     pack_varint(items, ITEM_METRIC + metric);
-    double owed = 0;
     if (metrics[metric].kind == KIND_COUNTER) {
-        /* A correction downwards is taken from later rows, so that no total ever falls. */
-        owed = fmin(tally->sum, 0);
-        rows_number(items, tally->sum - owed);
-    } else {
-        double mean = tally->weight > 0 ? fmin(tally->sum / tally->weight, tally->peak) : NAN;
-        mean = mean > 1e6 ? round(mean) : mean;
-        rows_number(items, mean);
-        rows_number(items, tally->peak == mean ? NAN : tally->peak);
+        rows_number(items, fmax(tally->sum, 0));
+        return;
     }
+    double mean = tally->weight > 0 ? fmin(tally->sum / tally->weight, tally->peak) : NAN;
+    mean = mean > 1e6 ? round(mean) : mean;
+    rows_number(items, mean);
+    rows_number(items, tally->peak == mean ? NAN : tally->peak);
+}
+
+static void close_tally(struct gather *gather, struct gather_device *device, enum metric metric)
+{
+    struct tally *tally = &device->tallies[metric];
+    put_tally(&gather->items, gather, (size_t)(device - gather->devices), metric);
+    /* A correction downwards is taken from later rows, so that no total ever falls. */
+    double owed = metrics[metric].kind == KIND_COUNTER ? fmin(tally->sum, 0) : 0;
     *tally = (struct tally){.from = tally->to, .to = tally->to, .sum = owed, .peak = NAN};
 }
 
@@ -142,12 +148,24 @@ void gather_close(struct gather *gather, enum gather_choice choice)
     }
 }
 
+void gather_peek(const struct gather *gather, struct rows *items)
+{
+    struct gather_items out = gather->items;
+    out.bytes = *items;
+    rows_append(&out.bytes, gather->items.bytes.data, gather->items.bytes.size);
+    out.bytes.failed |= gather->items.bytes.failed;
+    for (size_t i = 0; i < gather->device_count; i++)
+        for (int metric = 0; metric < METRIC_COUNT; metric++)
+            if (gather->devices[i].tallies[metric].to > gather->devices[i].tallies[metric].from)
+                put_tally(&out, gather, i, (enum metric)metric);
+    *items = out.bytes;
+}
+
 void gather_restart(struct gather *gather)
 {
-    gather->items.size = 0;
-    gather->items.failed = false;
-    gather->device = 0;
-    gather->from = gather->to = 0;
+    const struct rows *bytes = &gather->items.bytes;
+    gather->items =
+        (struct gather_items){.bytes = {.data = bytes->data, .capacity = bytes->capacity}};
 }
 
 void gather_free(struct gather *gather)
@@ -155,5 +173,5 @@ void gather_free(struct gather *gather)
     for (size_t i = 0; i < gather->device_count; i++)
         free(gather->devices[i].name);
     free(gather->devices);
-    rows_free(&gather->items);
+    rows_free(&gather->items.bytes);
 }

@@ -7,15 +7,19 @@
 
 struct gather_device;
 
+struct gather_items {
+    struct rows bytes;
+    /* What they last said */
+    size_t device;
+    unsigned long long from, to;
+};
+
 /* Starts zeroed. */
 struct gather {
-    struct rows items;
+    struct gather_items items;
     struct gather_device *devices;
     size_t device_count;
     bool overflowed; /* a device was left out */
-    /* What `items` last said */
-    size_t device;
-    unsigned long long from, to;
 };
 
 enum gather_choice {
@@ -32,6 +36,9 @@ void gather_peak(struct gather *gather, enum metric metric, const char *device, 
 
 /* Moves what has been gathered into `items`. */
 void gather_close(struct gather *gather, enum gather_choice choice);
+
+/* Appends what `items` would hold after that, and changes nothing. */
+void gather_peek(const struct gather *gather, struct rows *items);
 
 /* Empties `items` for the next record. */
 void gather_restart(struct gather *gather);

@@ -91,7 +91,7 @@ void recorder_peak(struct recorder *recorder, enum metric metric, const char *de
 void recorder_note(struct recorder *recorder, const char *source, const char *kind,
                    const char *text)
 {
-    struct rows *items = &recorder->gather.items;
+    struct rows *items = &recorder->gather.items.bytes;
     size_t before = items->size;
     pack_varint(items, ITEM_NOTE);
     pack_string(items, source);
@@ -160,9 +160,9 @@ static void seal_record(struct recorder *recorder, double now_s, int flags, int 
     if (flags & RECORD_SNAPSHOT)
         pack_varint(out, recorder->snapshot.size);
     rows_append(out, recorder->snapshot.data, recorder->snapshot.size);
-    rows_append(out, recorder->gather.items.data, recorder->gather.items.size);
+    rows_append(out, recorder->gather.items.bytes.data, recorder->gather.items.bytes.size);
     recorder->records++;
-    if (out->failed || recorder->gather.items.failed) {
+    if (out->failed || recorder->gather.items.bytes.failed) {
         /* The gap in the numbers tells the merge of the loss. */
         out->size = begin;
         out->failed = false;
@@ -226,6 +226,45 @@ int recorder_end(struct recorder *recorder, double now_s, int status, struct err
     gather_close(&recorder->gather, GATHER_LAST);
     seal_record(recorder, now_s, RECORD_END, status);
     return write_backlog(recorder, error);
+}
+
+void recorder_save(const struct recorder *recorder, double now_s, struct rows *saved)
+{
+    pack_string(saved, recorder->path);
+    pack_string(saved, recorder->step);
+    rows_number(saved, recorder->start_s);
+    rows_number(saved, now_s);
+    pack_varint(saved, recorder->records);
+    pack_varint(saved, recorder->facts.size);
+    rows_append(saved, recorder->facts.data, recorder->facts.size);
+    gather_peek(&recorder->gather, saved);
+}
+
+struct recorder *recorder_restore(const void *saved, size_t size)
+{
+    struct recorder *recorder = calloc(1, sizeof *recorder);
+    if (!recorder)
+        return NULL;
+    struct unpack in = {.at = saved, .end = (const unsigned char *)saved + size};
+    recorder->path = strdup(unpack_string(&in));
+    recorder->step = strdup(unpack_string(&in));
+    recorder->start_s = unpack_number(&in);
+    recorder->row_s = recorder->interval_s = 1;
+    double saved_s = unpack_number(&in);
+    recorder->records = unpack_varint(&in);
+    size_t facts_size = unpack_varint(&in);
+    const void *facts = unpack_bytes(&in, facts_size);
+    if (in.failed || !recorder->path || !recorder->step) {
+        recorder_close(recorder);
+        return NULL;
+    }
+    rows_append(&recorder->facts, facts, facts_size);
+    rows_append(&recorder->gather.items.bytes, in.at, (size_t)(in.end - in.at));
+    /* If the original did write this record, its number makes the merge pass over this one. The
+     * number left out after it tells that the original's last record is lost. */
+    seal_record(recorder, saved_s, 0, -1);
+    recorder->records++;
+    return recorder;
 }
 
 bool recorder_part_exists(const char *spool, const char *node)

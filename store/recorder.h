@@ -58,5 +58,12 @@ int recorder_tick(struct recorder *recorder, double now_s, bool urgent, struct e
 int recorder_end(struct recorder *recorder, double now_s, int status, struct error *error);
 void recorder_close(struct recorder *recorder);
 
+/* Appends all that is yet to be written but the snapshot. Call before recorder_tick(). */
+void recorder_save(const struct recorder *recorder, double now_s, struct rows *saved);
+
+/* A recorder that goes on from there, for a process that has died. The step counts as cut short
+ * however it ends. NULL if the bytes make no sense. */
+struct recorder *recorder_restore(const void *saved, size_t size);
+
 /* Whether any step has written a part for this node yet. */
 bool recorder_part_exists(const char *spool, const char *node);

@@ -22,11 +22,12 @@
     X(VERSION, profit_version)
 
 /* The rest. `base` is the path of the report less its ending, and `folder` is where that lies.
- * `nodes` has a line "LIST CPUS MEMORY_BYTES GPUS" for each kind of node, with -1 for unknown. */
+ * `nodes` has a line "LIST CPUS MEMORY_BYTES GPUS" for each kind of node, with -1 for unknown.
+ * `node_cpus` is like "4(x2),8": the counts of the nodes of `node_list`, in order. */
 #define FACT_OTHERS(X) \
     X(FOLDER, folder) X(BASE, base) X(FORMATS, formats) X(UMASK, umask) X(HOST, host) \
     X(START_STEADY, start_steady_s) X(END_STEADY, end_steady_s) X(NODES, nodes) \
-    X(PROCESS, process)
+    X(NODE_CPUS, node_cpus) X(PROCESS, process)
 /* clang-format on */
 
 enum fact {

@@ -4,6 +4,7 @@
 #include "cli/capture.h"
 #include "common/array.h"
 #include "common/units.h"
+#include "launch/clock.h"
 #include "sampler/file.h"
 
 #include <math.h>
@@ -40,6 +41,18 @@ static double gpu_memory_read(const char *text)
     return gpu && gpu[3] ? positive_read(gpu + 4) * (1 << 20) : NAN;
 }
 
+/* Like "gres/gpu:a100:2", "gres/gpu=2" or "gres:gpu". */
+static double gpus_per_node_read(const char *text)
+{
+    const char *gpu = strstr(text, "gpu");
+    if (!gpu)
+        return NAN;
+    const char *last = gpu + strcspn(gpu, ",");
+    while (last > gpu && !strchr(":=", last[-1]))
+        last--;
+    return fmax(text_number(last), 1);
+}
+
 /* Fields of the first component, as text where there is no `read`. */
 static const struct field {
     const char *key;
@@ -53,6 +66,7 @@ static const struct field {
     {"Restarts", FACT_RESTARTS, text_number},
     {"TimeLimit", FACT_TIME_LIMIT, time_read},
     {"TimeMin", FACT_TIME_MIN, time_read},
+    {"NodeList", FACT_NODE_LIST, NULL},
     {"ReqNodeList", FACT_NAMED_NODES, NULL},
     {"SubmitTime", FACT_SUBMIT_TIME, positive_read},
     {"StartTime", FACT_START_TIME, positive_read},
@@ -77,17 +91,15 @@ static void first_field_take(struct slurm_view *view, const char *key, char *val
             continue;
         if (field->read)
             fact_set_number(facts, field->fact, field->read(value));
-        else if (strcmp(value, "(null)") != 0)
+        else if (value[0] && strcmp(value, "(null)") != 0)
             fact_set(facts, field->fact, value);
     }
     if (!strcmp(key, "UserId"))
         fact_set(facts, FACT_USER, strsep(&value, "("));
     else if (!strcmp(key, "Reason"))
         snprintf(view->reason, sizeof view->reason, "%s", value);
-    else if (!strcmp(key, "BatchHost"))
-        snprintf(view->plain.host, sizeof view->plain.host, "%s", value);
-    else if (!strcmp(key, "NumNodes"))
-        view->plain.nodes = text_number(value);
+    else if (!strcmp(key, "TresPerNode"))
+        view->gpus_per_node = gpus_per_node_read(value);
     else if (!strcmp(key, "EndTime"))
         view->end_time = positive_read(value);
     else if (!strcmp(key, "PreemptTime"))
@@ -126,6 +138,8 @@ static void nodes_take(struct facts *facts, char *line)
     cpu_set_t cpus;
     cpus_parse(ids + strlen(" CPU_IDs="), &cpus);
     const char *list = strsep(&line, " ") + strlen("Nodes=");
+    if (!facts->of[FACT_NODES])
+        fact_clear(facts, FACT_NODE_LIST);
     facts_add_nodes(facts, list, CPU_COUNT(&cpus),
                     text_number(memory + strlen(" Mem=")) * (1 << 20),
                     gres ? gpus_count(gres + strlen(" GRES=")) : NAN);
@@ -150,19 +164,10 @@ static void words_take(struct slurm_view *view, char *line, int component)
         else if (!strcmp(key, "TRES") || !strcmp(key, "AllocTRES")) {
             const char *gpus = strstr(word, "gres/gpu=");
             fact_add(&view->facts, FACT_GPUS, gpus ? text_number(gpus + strlen("gres/gpu=")) : NAN);
-            view->plain.cpus = strncmp(word, "cpu=", 4) ? NAN : positive_read(word + 4);
+            view->allocated_cpus = strncmp(word, "cpu=", 4) ? NAN : positive_read(word + 4);
         } else if (component == 0)
             first_field_take(view, key, word);
     }
-}
-
-/* Without --details, the job's one node has all its CPUs. The sampler knows its memory. */
-static void plain_node_take(struct slurm_view *view)
-{
-    if (!view->facts.of[FACT_NODES] && view->plain.nodes == 1 && view->plain.cpus > 0 &&
-        view->plain.host[0])
-        facts_add_nodes(&view->facts, view->plain.host, view->plain.cpus, NAN,
-                        fmax(fact_number(&view->facts, FACT_GPUS), 0));
 }
 
 /* These hold the user's own text, which is neither stored nor searched for fields. */
@@ -197,11 +202,24 @@ void slurm_parse(struct slurm_view *view, char *text)
     }
     if (component > 0)
         fact_set(&view->facts, FACT_HETEROGENEOUS, "1");
-    plain_node_take(view);
 }
 
-int slurm_ask(struct slurm_view *view, const char *id, bool is_plain, double patience_s,
-              struct error *error)
+static int scontrol_show(struct slurm_view *view, const char *job, bool in_detail,
+                         double patience_s, struct error *error)
+{
+    const char *program = access(PROFIT_SCONTROL, X_OK) == 0 ? PROFIT_SCONTROL : "scontrol";
+    const char *argv[] = {program, "--local", "show", "job", job, in_detail ? "--details" : NULL,
+                          NULL};
+    char *text = capture_run(argv, patience_s, error);
+    if (!text)
+        return -1;
+    facts_free(&view->facts);
+    slurm_parse(view, text);
+    free(text);
+    return 0;
+}
+
+int slurm_ask(struct slurm_view *view, const char *id, double patience_s, struct error *error)
 {
     char job[32];
     snprintf(job, sizeof job, "%.*s", (int)strspn(id, "0123456789_"), id);
@@ -212,14 +230,14 @@ int slurm_ask(struct slurm_view *view, const char *id, bool is_plain, double pat
     setenv("SLURM_BITSTR_LEN", "0", 1);
     unsetenv("SLURM_JSON");
     unsetenv("SLURM_YAML");
-    const char *program = access(PROFIT_SCONTROL, X_OK) == 0 ? PROFIT_SCONTROL : "scontrol";
-    const char *argv[] = {program, "--local", "show", "job", job, is_plain ? NULL : "--details",
-                          NULL};
-    char *text = capture_run(argv, patience_s, error);
-    view->forgotten = !text && strstr(error->text, "Invalid job id");
-    if (!text)
-        return -1;
-    slurm_parse(view, text);
-    free(text);
-    return 0;
+    double deadline_s = clock_steady_s() + patience_s;
+    int status = scontrol_show(view, job, false, patience_s, error);
+    view->forgotten = status != 0 && strstr(error->text, "Invalid job id");
+    if (status != 0 || !view->facts.of[FACT_HETEROGENEOUS])
+        return status;
+    /* Its components' totals would be taken for the first one's. */
+    status = scontrol_show(view, job, true, deadline_s - clock_steady_s(), error);
+    if (status != 0)
+        facts_free(&view->facts);
+    return status;
 }

@@ -28,6 +28,7 @@ static const struct variable {
     {"SLURM_JOB_PARTITION", FACT_PARTITION, 0},
     {"SLURM_JOB_QOS", FACT_QOS, 0},
     {"SLURM_JOB_NODELIST", FACT_NODE_LIST, 0},
+    {"SLURM_JOB_CPUS_PER_NODE", FACT_NODE_CPUS, 0},
     {"SLURM_NTASKS", FACT_TASKS, 1},
     {"SLURM_CPUS_PER_TASK", FACT_CPUS_PER_TASK, 1},
     {"SLURM_MEM_PER_NODE", FACT_MEMORY_PER_NODE, 1 << 20},
@@ -40,14 +41,18 @@ double slurm_limit_s(double seconds)
     return seconds < 365 * 86400.0 ? seconds : NAN;
 }
 
-/* `cpus` is like "4(x2),8": the counts of the nodes of `list`, in order. */
-static void nodes_add(struct facts *facts, const char *list, const char *cpus)
+/* Makes the list of nodes anew, and returns how many they are. Each of the CPUs in `node_cpus`
+ * stands for `threads`, and each node has `gpus`. */
+static size_t nodes_list(struct facts *facts, double threads, double gpus)
 {
+    const char *list = facts->of[FACT_NODE_LIST];
+    const char *cpus = facts->of[FACT_NODE_CPUS] ? facts->of[FACT_NODE_CPUS] : "";
     struct hostlist nodes = {0};
     struct error ignored;
     char *lines = NULL;
     size_t size;
-    FILE *out = hostlist_expand(&nodes, list, &ignored) == 0 ? open_memstream(&lines, &size) : NULL;
+    FILE *out =
+        list && hostlist_expand(&nodes, list, &ignored) == 0 ? open_memstream(&lines, &size) : NULL;
     double count = NAN, repeats = 0, total = 0;
     for (size_t i = 0; out && i < nodes.count; i++) {
         if (repeats < 1) {
@@ -59,8 +64,9 @@ static void nodes_add(struct facts *facts, const char *list, const char *cpus)
         }
         double memory_bytes = fmax(fact_number(facts, FACT_MEMORY_PER_NODE),
                                    count * fact_number(facts, FACT_MEMORY_PER_CPU));
-        fprintf(out, "%s %.0f %.0f -1\n", nodes.names[i], fmax(count, -1), fmax(memory_bytes, -1));
-        total += count;
+        fprintf(out, "%s %.0f %.0f %.0f\n", nodes.names[i], fmax(count * threads, -1),
+                fmax(memory_bytes, -1), fmax(gpus, -1));
+        total += count * threads;
         repeats--;
     }
     if (out && fclose(out) == 0) {
@@ -68,7 +74,21 @@ static void nodes_add(struct facts *facts, const char *list, const char *cpus)
         fact_set_number(facts, FACT_CPUS, total);
     }
     free(lines);
+    size_t listed = nodes.count;
     hostlist_free(&nodes);
+    return listed;
+}
+
+/* The environment says how the CPUs are spread, and the controller what they and the GPUs add up
+ * to. It counts the threads of a core that --threads-per-core leaves unused. */
+static void nodes_complete(struct facts *facts, const struct slurm_view *view)
+{
+    double nodes = (double)nodes_list(facts, 1, NAN);
+    double threads = view->allocated_cpus / fact_number(facts, FACT_CPUS);
+    bool is_even = threads > 1 && (nodes == 1 || threads == floor(threads));
+    double gpus = fmax(fact_number(facts, FACT_GPUS), 0);
+    bool is_alike = gpus == 0 || nodes == 1 || view->gpus_per_node * nodes == gpus;
+    nodes_list(facts, is_even ? threads : 1, is_alike ? gpus / nodes : NAN);
 }
 
 static double variable_number(const char *name)
@@ -106,9 +126,7 @@ void slurm_read_environment(struct facts *facts)
         else if (number > 0)
             fact_set_number(facts, it->fact, number);
     }
-    const char *cpus = getenv("SLURM_JOB_CPUS_PER_NODE");
-    if (facts->of[FACT_NODE_LIST])
-        nodes_add(facts, facts->of[FACT_NODE_LIST], cpus ? cpus : "");
+    nodes_list(facts, 1, NAN);
     double limit_s =
         variable_number("SLURM_JOB_END_TIME") - variable_number("SLURM_JOB_START_TIME");
     fact_set_number(facts, FACT_TIME_LIMIT, slurm_limit_s(limit_s));
@@ -158,8 +176,9 @@ static bool is_same_job(const struct facts *facts, const struct facts *seen)
 }
 
 /* Slurm's account of the request replaces the environment's, which a job may have inherited. */
-static void request_take(struct facts *facts, const struct facts *seen)
+static void request_take(struct facts *facts, const struct slurm_view *view)
 {
+    const struct facts *seen = &view->facts;
     struct facts taken = *seen;
     taken.of[FACT_STATE] = taken.of[FACT_START_TIME] = NULL;
     if (facts->of[FACT_NAME])
@@ -174,6 +193,8 @@ static void request_take(struct facts *facts, const struct facts *seen)
         fact_clear(facts, fact);
     fact_clear(facts, FACT_TIME_LIMIT);
     facts_update(facts, &taken);
+    if (!seen->of[FACT_NODES])
+        nodes_complete(facts, view);
     /* srun and salloc were there before the job, while it queued. */
     double queued_s = fact_number(seen, FACT_START_TIME) - fact_number(facts, FACT_START_TIME);
     double room_s = fact_number(facts, FACT_END_STEADY) - fact_number(facts, FACT_START_STEADY);
@@ -206,7 +227,7 @@ void slurm_apply(struct facts *facts, const struct slurm_view *view, int status)
         fact_set(facts, FACT_TIME_LIMIT, seen->of[FACT_TIME_LIMIT]);
     } else if (is_same_job(facts, seen)) {
         fact_set(facts, FACT_STATE, state_decide(facts, view, by_status));
-        request_take(facts, seen);
+        request_take(facts, view);
         if (is_salloc)
             end_take(facts, view);
     } else if (is_salloc && view->forgotten) {

@@ -15,19 +15,15 @@ struct slurm_view {
     double end_time;
     bool preempted;
     bool forgotten; /* the controller answered, and no longer knows the job */
-    struct {
-        char host[NAME_MAX];
-        double nodes, cpus;
-    } plain; /* what is told without --details */
+    double allocated_cpus, gpus_per_node;
 };
 
-/* `id` is like 1234, 1234_7 or 1234.r1. This is profit's only call to the controller. For a job
- * that `is_plain`, a batch job on one node with no GPU, it spares the controller sending its whole
- * table of nodes. */
-int slurm_ask(struct slurm_view *view, const char *id, bool is_plain, double patience_s,
-              struct error *error);
+/* `id` is like 1234, 1234_7 or 1234.r1. This is profit's only call to the controller, and one
+ * request. Only a heterogeneous job takes a second call, with --details, for which the controller
+ * sends its whole table of nodes. */
+int slurm_ask(struct slurm_view *view, const char *id, double patience_s, struct error *error);
 
-/* The same from the text of `scontrol --details show job`, which is overwritten. */
+/* The same from the text of `scontrol show job`, which is overwritten. */
 void slurm_parse(struct slurm_view *view, char *text);
 
 /* Adds to `facts` what `view` says, if that is of the same job, with the state in which the job

@@ -143,10 +143,8 @@ static bool job_cpus_find(hwloc_topology_t topology, const struct source_input *
 {
     cpu_set_t sets[4];
     memset(sets, 0, sizeof sets);
-    if (strcmp(input->root_path, "/") != 0)
-        return false;
     if (!input->in_slurm)
-        return sched_getaffinity(0, sizeof *cpus, cpus) == 0;
+        return strcmp(input->root_path, "/") == 0 && sched_getaffinity(0, sizeof *cpus, cpus) == 0;
     cpus_of_cgroup(input, &sets[0]);
     cpus_of_tasks(topology, &sets[1]);
     sched_getaffinity(0, sizeof sets[2], &sets[2]);

@@ -2,12 +2,14 @@
 
 #include "common/plain.h"
 #include "launch/clock.h"
+#include "sampler/file.h"
 #include "sampler/profile/collect.h"
 #include "sampler/profile/duty.h"
 #include "sampler/profile/naming.h"
 #include "sampler/profile/tally.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -59,18 +61,14 @@ __attribute__((format(printf, 3, 4))) static void note(struct profile *profile, 
 
 static void note_refusal(struct profile *profile, int cause)
 {
-    char text[16] = "";
-    FILE *file = fopen("/proc/sys/kernel/perf_event_paranoid", "re");
-    long paranoid = file && fgets(text, sizeof text, file) ? strtol(text, NULL, 10) : 0;
-    if (file)
-        fclose(file);
+    double paranoid = file_number(AT_FDCWD, "/proc/sys/kernel/perf_event_paranoid");
     if (cause == ENOSYS || cause == ENOENT || cause == ENODEV)
         note(profile, "absent", "this kernel offers no perf events");
     else if (cause != EACCES && cause != EPERM)
         note(profile, "failed", "perf events could not be opened: %s", strerror(cause));
     else if (paranoid > 2)
         note(profile, "forbidden",
-             "kernel.perf_event_paranoid is %ld; an admin can allow sampling by setting it to 2",
+             "kernel.perf_event_paranoid is %.0f; an admin can allow sampling by setting it to 2",
              paranoid);
     else
         note(profile, "forbidden",

@@ -88,7 +88,7 @@ static void gather_facts(struct node_merge *merge, const struct part *part)
     }
     if (merge->node->given.cpus > 0)
         all->cpus = merge->node->given.cpus;
-    if (!isnan(merge->node->given.memory_bytes))
+    if (isnan(all->memory_limit_bytes))
         all->memory_limit_bytes = merge->node->given.memory_bytes;
 }
 

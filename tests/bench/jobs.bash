@@ -45,11 +45,11 @@ requests_so_far() {
     inside sdiag | awk '/^.REQUEST_/ { sub(/.*count:/, ""); sum += $1 } END { print sum }'
 }
 
-# job_requests [SBATCH OPTION]: how many the controller gets for a job of three steps.
+# job_requests [SBATCH OPTION]: how many the controller gets for a job of two nodes and three steps.
 job_requests() {
     local before job
     before=$(requests_so_far)
-    job=$(inside sbatch --parsable -o /dev/null "$@" --wrap 'srun true; srun true; srun true')
+    job=$(inside sbatch --parsable -o /dev/null -N2 "$@" --wrap 'srun true; srun true; srun true')
     wait_until 120 grep -q "_job_complete: JobId=$job done" "$cluster/log/slurmctld.log"
     echo $(($(requests_so_far) - before))
 }
@@ -74,7 +74,7 @@ bench_launch() {
 
 bench_steps() {
     local first last files requests quarter=$((STEPS / 4))
-    cluster_start --nodes 1
+    cluster_start --nodes 2
     requests=$(($(job_requests --profit-report) - $(job_requests)))
     rm profit-*
     inside sbatch -Q -o /dev/null --profit-report --wrap "paired $((STEPS / 2)) \

@@ -95,6 +95,8 @@ write_accounts() {
         echo "$user:x:$id:" >>"$dir/etc/group"
         install -d -o $id -g $id "$dir/home/$user"
     done
+    # Slurm runs su to learn a user's own environment. No account here has a password.
+    sed 's/:.*/:*:19000::::::/' "$dir/etc/passwd" >"$dir/etc/shadow"
     mkdir "$dir/home/root"
 }
 

@@ -12,7 +12,7 @@ mount_own_view() {
     cgroups_mount
     mount -t tmpfs -o mode=755 tmpfs /run
     mount -t tmpfs tmpfs /dev/shm
-    for file in passwd group hosts; do
+    for file in passwd shadow group hosts; do
         mount --bind "$dir/etc/$file" "/etc/$file"
     done
 }

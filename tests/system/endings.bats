@@ -51,6 +51,29 @@ cancel_when_burnt() {
     assert_cluster_clean
 }
 
+# Its sampler dies with it, and writes at most every 2 s.
+@test "a step that is killed outright keeps all its time, and the job's later steps count" {
+    submit -N2 --mem=8G <<<"srun -N1 -w n2 bash -c '$WORK'; srun -N1 -w n2 workload burn 0.5"
+    eventually test -e n2
+    as_user scancel --signal=KILL "$JOB.0"
+    finish_job COMPLETED
+    assert_cpu_s '.nodes[1].cpu_s' 1.5
+    assert_mib '.nodes[1].memory_peak_bytes' 100
+    assert_equal "$(sql "SELECT signal FROM step WHERE name = '0'")" 9
+    assert_message 'cut short \(step 0\)'
+    assert_json '.advice.may_shrink == 0'
+    assert_cluster_clean
+}
+
+@test "out of memory in one task, for which srun kills the step" {
+    needs_memory_cgroup
+    submit -N2 --ntasks-per-node=2 --mem=200M <<<'srun -K -N1 -n2 -w n2 bash -c \
+        "exec workload sleep \$((SLURM_PROCID * 600)).5 hold 400"; true'
+    finish_job COMPLETED
+    assert_finding out-of-memory
+    assert_mib '.nodes[1].memory_peak_bytes' 200
+}
+
 @test "out of memory in the script" {
     needs_memory_cgroup
     submit --mem=200M <<<'workload burn 0.5 hold 100 sleep 1.5 hold 400'

@@ -64,6 +64,37 @@ START_TEST(the_request_is_read_and_the_users_own_text_is_not_taken_for_fields)
 END_TEST
 
 static const struct {
+    const char *list, *cpus, *allocated, *per_node, *expected;
+} spreads[] = {
+    {"g[1-3]", "4(x2),8", "cpu=16", "", "g1 4 4096 0\ng2 4 4096 0\ng3 8 8192 0\n"},
+    {"g[1-2]", "4,2", "cpu=12", "", "g1 8 4096 0\ng2 4 2048 0\n"},
+    {"g[1-2]", "4(x2)", "cpu=4", "", "g1 4 4096 0\ng2 4 4096 0\n"},
+    {"g1", "3", "cpu=4,gres/gpu=3", "", "g1 4 3072 3\n"},
+    {"g[1-2]", "1(x2)", "cpu=2,gres/gpu=4", "gres/gpu:a100:2", "g1 1 1024 2\ng2 1 1024 2\n"},
+    {"g[1-2]", "1(x2)", "cpu=2,gres/gpu=2", "gres:gpu:a100", "g1 1 1024 1\ng2 1 1024 1\n"},
+    {"g[1-2]", "1(x2)", "cpu=2,gres/gpu=4", "", "g1 1 1024 -1\ng2 1 1024 -1\n"},
+};
+
+START_TEST(without_details_the_environment_says_what_each_node_has)
+{
+    char text[256];
+    struct slurm_view view = {0};
+    snprintf(text, sizeof text,
+             "JobId=1 JobName=a\n   JobState=RUNNING NodeList=g1 AllocTRES=%s MinMemoryCPU=1K\n"
+             "   TresPerNode=%s\n",
+             spreads[_i].allocated, spreads[_i].per_node);
+    slurm_parse(&view, text);
+    setenv("SLURM_JOB_NODELIST", spreads[_i].list, 1);
+    setenv("SLURM_JOB_CPUS_PER_NODE", spreads[_i].cpus, 1);
+    facts_free(&facts);
+    slurm_read_environment(&facts);
+    slurm_apply(&facts, &view, 0);
+    ck_assert_str_eq(facts.of[FACT_NODES], spreads[_i].expected);
+    facts_free(&view.facts);
+}
+END_TEST
+
+static const struct {
     const char *kind, *state, *reason;
     int restarts, status;
     const char *expected;
@@ -121,5 +152,7 @@ void unit_add(TCase *tests)
     tcase_add_test(tests, the_request_is_read_and_the_users_own_text_is_not_taken_for_fields);
     tcase_add_loop_test(tests, the_state_comes_from_the_controller_and_the_exit_status_together, 0,
                         sizeof endings / sizeof *endings);
+    tcase_add_loop_test(tests, without_details_the_environment_says_what_each_node_has, 0,
+                        sizeof spreads / sizeof *spreads);
     tcase_add_test(tests, without_the_controller_a_terminated_job_has_no_state);
 }

@@ -1,0 +1,223 @@
+#include "sampler/tail.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <math.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The kept tables are renewed when the step's age has grown by this share. */
+static const double SNAPSHOT_GROWTH = 0.02, SNAPSHOT_GAP_LEAST_S = 5;
+/* Beyond the next sample, how long a killed step may take to end. */
+static const double DYING_S = 3;
+
+/* Only the pages that are written to take memory. */
+enum {
+    SHELF_BYTES = 1 << 20
+};
+
+/* Bytes that are replaced as a whole, whenever the writer is killed. */
+struct shelf {
+    atomic_uint current;
+    size_t sizes[2];
+    unsigned char bytes[2][SHELF_BYTES];
+};
+
+struct cgroup_name {
+    int version;
+    char path[512];
+};
+
+struct shared {
+    struct cgroup_name cpu, memory;
+    double interval_s;
+    struct shelf state; /* a struct totals, and then the recorder's own */
+    struct shelf snapshot;
+};
+
+/* What has been recorded so far. */
+struct totals {
+    double sampled_s, looked_s;
+    double user_s, system_s, overhead_s, overhead_system_s, oom_kills;
+};
+
+struct tail {
+    struct shared *shared;
+    struct rows state;
+    double snapshot_s;
+};
+
+static void shelf_put(struct shelf *shelf, const struct rows *rows)
+{
+    if (rows->failed || !rows->size || rows->size > SHELF_BYTES)
+        return;
+    unsigned spare = !atomic_load(&shelf->current);
+    memcpy(shelf->bytes[spare], rows->data, rows->size);
+    shelf->sizes[spare] = rows->size;
+    atomic_store(&shelf->current, spare);
+}
+
+/* The caller frees the copy. */
+static struct rows shelf_get(const struct shelf *shelf)
+{
+    struct rows rows = {0};
+    unsigned current = atomic_load(&shelf->current) & 1;
+    size_t size = shelf->sizes[current];
+    rows_append(&rows, shelf->bytes[current], size <= SHELF_BYTES ? size : 0);
+    return rows;
+}
+
+static void cgroup_name_take(struct cgroup_name *name, const struct cgroup *cgroup)
+{
+    char link[32];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", cgroup->folder);
+    if (cgroup->folder >= 0 && readlink(link, name->path, sizeof name->path - 1) > 0)
+        name->version = cgroup->version;
+}
+
+static struct cgroup cgroup_of(struct cgroup_name name)
+{
+    name.path[sizeof name.path - 1] = '\0';
+    int root = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    struct cgroup cgroup = cgroup_open(root, name.path, name.version);
+    close(root);
+    return cgroup;
+}
+
+struct tail *tail_open(int fd, const struct meter *meter)
+{
+    struct tail *tail = calloc(1, sizeof *tail);
+    struct shared *shared =
+        tail && ftruncate(fd, sizeof *shared) == 0
+            ? mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
+            : MAP_FAILED;
+    close(fd);
+    if (shared == MAP_FAILED) {
+        free(tail);
+        return NULL;
+    }
+    madvise(shared, sizeof *shared, MADV_NOHUGEPAGE);
+    cgroup_name_take(&shared->cpu, &meter->cgroups.step_cpu);
+    cgroup_name_take(&shared->memory, &meter->cgroups.step_memory);
+    shared->interval_s = meter->context->interval_s;
+    *tail = (struct tail){.shared = shared, .snapshot_s = meter->sampled_s};
+    tail_keep(tail, meter);
+    return tail;
+}
+
+void tail_close(struct tail *tail)
+{
+    if (!tail)
+        return;
+    munmap(tail->shared, sizeof *tail->shared);
+    rows_free(&tail->state);
+    free(tail);
+}
+
+void tail_keep(struct tail *tail, const struct meter *meter)
+{
+    if (!tail)
+        return;
+    const struct totals totals = {
+        .sampled_s = meter->sampled_s,
+        .looked_s = meter->looked_s,
+        .user_s = meter->cpu.user_s,
+        .system_s = meter->cpu.system_s,
+        .overhead_s = meter->overhead.cpu_s,
+        .overhead_system_s = meter->overhead.system_s,
+        .oom_kills = meter->memory.oom_kills,
+    };
+    tail->state.size = 0;
+    tail->state.failed = false;
+    rows_append(&tail->state, &totals, sizeof totals);
+    recorder_save(meter->recorder, meter->sampled_s, &tail->state);
+    shelf_put(&tail->shared->state, &tail->state);
+}
+
+bool tail_wants_snapshot(const struct tail *tail, const struct meter *meter)
+{
+    double age_s = meter->sampled_s - meter->context->start_s;
+    return tail &&
+           meter->looked_s - tail->snapshot_s > fmax(SNAPSHOT_GROWTH * age_s, SNAPSHOT_GAP_LEAST_S);
+}
+
+void tail_keep_snapshot(struct tail *tail, const struct meter *meter, const struct rows *rows)
+{
+    if (!tail)
+        return;
+    tail->snapshot_s = meter->sampled_s;
+    shelf_put(&tail->shared->snapshot, rows);
+}
+
+static void last_cpu_record(const struct shared *shared, const struct totals *totals, double now_s,
+                            struct recorder *recorder)
+{
+    struct cgroup cgroup = cgroup_of(shared->cpu);
+    struct cpu cpu = {.method = CPU_BY_CGROUP,
+                      .cgroup = &cgroup,
+                      .until_s = totals->sampled_s,
+                      .user_s = totals->user_s,
+                      .system_s = totals->system_s};
+    struct overhead overhead = {.cpu_s = totals->overhead_s, .system_s = totals->overhead_system_s};
+    cpu_sample(&cpu, NULL, &overhead, false, now_s, recorder);
+    cgroup_close(&cgroup);
+}
+
+/* The kernel gives up all cache before it kills, so the step then needed its whole charge. */
+static void last_kills_record(const struct shared *shared, const struct totals *totals,
+                              double now_s, struct recorder *recorder)
+{
+    struct cgroup cgroup = cgroup_of(shared->memory);
+    double kills = cgroup_read_oom_kills(&cgroup) - totals->oom_kills;
+    recorder_add(recorder, METRIC_OOM_KILLS, NULL, totals->looked_s, now_s, kills);
+    if (kills > 0) {
+        double peak_bytes = cgroup_read_charge(&cgroup).peak_bytes;
+        recorder_add(recorder, METRIC_STEP_MEMORY, NULL, totals->sampled_s, now_s, peak_bytes);
+        recorder_add(recorder, METRIC_MEMORY, NULL, totals->sampled_s, now_s, peak_bytes);
+    }
+    cgroup_close(&cgroup);
+}
+
+static int shared_rescue(const struct shared *shared, double now_s, int status, struct error *error)
+{
+    struct totals totals;
+    struct rows state = shelf_get(&shared->state);
+    struct recorder *recorder = NULL;
+    if (state.size > sizeof totals) {
+        memcpy(&totals, state.data, sizeof totals);
+        recorder = recorder_restore(state.data + sizeof totals, state.size - sizeof totals);
+    }
+    rows_free(&state);
+    if (!recorder)
+        return error_set(error, "the sampler left nothing");
+    struct rows snapshot = shelf_get(&shared->snapshot);
+    recorder_snapshot(recorder, totals.sampled_s, &snapshot);
+    rows_free(&snapshot);
+
+    int result;
+    if (now_s - totals.sampled_s < shared->interval_s + DYING_S) {
+        last_cpu_record(shared, &totals, now_s, recorder);
+        last_kills_record(shared, &totals, now_s, recorder);
+        result = recorder_end(recorder, now_s, status, error);
+    } else {
+        result = recorder_tick(recorder, totals.sampled_s, true, error) < 0 ? -1 : 0;
+    }
+    recorder_close(recorder);
+    return result;
+}
+
+int tail_rescue(int fd, double now_s, int status, struct error *error)
+{
+    struct stat file;
+    if (fstat(fd, &file) != 0 || file.st_size != sizeof(struct shared))
+        return error_set(error, "the sampler left nothing");
+    struct shared *shared = mmap(NULL, sizeof *shared, PROT_READ, MAP_SHARED, fd, 0);
+    if (shared == MAP_FAILED)
+        return error_errno(error, "cannot read what the sampler left");
+    int result = shared_rescue(shared, now_s, status, error);
+    munmap(shared, sizeof *shared);
+    return result;
+}
