@@ -1,18 +1,21 @@
 # What real jobs pay, on the throwaway cluster.
 # shellcheck disable=SC2154 # the settings are the caller's
 
-# slowdown_row NAME SIZE: the stencil's own rate, with a rank on each of two cores.
+# interval COLUMN_A COLUMN_B: of the pairs in the file runs, as "MEAN HIGH TEXT".
+interval() {
+    local mean low high
+    read -r mean low high _ < <(cut -d' ' -f"$1,$2" runs | paired_ratio)
+    echo "$mean $high $(percent "$mean") (95%: $(percent "$low") to $(percent "$high"))"
+}
+
+# slowdown_row KIND: with a rank on each of two cores.
 slowdown_row() {
-    local run="-n2 --mpi=pmi2 --cpu-bind=cores stencil-mpich --size $2 --seconds $RUN_S"
-    local rate="grep -oP 'GFlop/s=\\K[0-9.]+'" mean low high
-    read -r mean low high _ < <(inside paired "$PAIRS" "srun $run | $rate" \
-        "srun --profit-report $run 2>/dev/null | $rate" | paired_ratio)
-    local met="$high < 1.005" verdict=''
-    if (($(calc "$low < 1.005 && $high >= 1.005"))); then
-        met='' verdict='; the interval is too wide to tell'
-    fi
-    row "Slowdown of a $1 MPI job" "$(percent "$mean") (95%: $(percent "$low") to $(percent "$high"))" \
-        "the same job without, $PAIRS pairs" "$mean" "under 0.5%$verdict" "$met"
+    local run="-n2 --mpi=pmi2 --cpu-bind=cores paced $1 $RUN_S" mean high text raw
+    inside paired "$PAIRS" "srun --profit-report $run 2>/dev/null" "srun $run" >runs
+    read -r mean high text < <(interval 2 4)
+    read -r _ _ raw < <(interval 1 3)
+    row "Slowdown of a $1-bound MPI job of $RUN_S s, $PAIRS pairs" "$text" \
+        "with the machine's own drift left in, $raw" "$mean" 'under 0.5%' "$high < 1.005"
 }
 
 percent() {
@@ -21,8 +24,9 @@ percent() {
 
 bench_slowdown() {
     cluster_start --nodes 1
-    slowdown_row compute-bound 200
-    slowdown_row latency-bound 16
+    cp "$build/bench/paced" "$cluster/bin"
+    slowdown_row compute
+    slowdown_row latency
     cluster_stop
 }
 

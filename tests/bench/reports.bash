@@ -82,10 +82,10 @@ bench_commands() {
         rm -r other.*
     done <<'END'
 A minute on 4 CPUs:--seconds 60 --cpus 4
-A month on one node:--seconds 2592000
+A month on one node:--seconds 2592000 --interval 30
 A day on 8 GPUs:--gpus 8 --cpus 64
 Two hours on 13 nodes:--nodes 13 --seconds 7200
-10,000 simulated steps:--steps 10000 --tasks 1 --cpus 4 --seconds 3000
+10,000 simulated steps:--steps 10000 --tasks 1 --cpus 4 --seconds 2000
 END
     [[ ! -f large.sqlite ]] || row 'A day on 1,000 nodes' "$(command_times large.sqlite)"
 }

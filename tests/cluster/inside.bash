@@ -41,7 +41,8 @@ cluster_node() {
     echo "host$1" >/proc/sys/kernel/hostname
     (
         cgroups_join_service "slurmd-$name"
-        exec env "${variables[@]}" slurmd -D -N "$name" >/dev/null 2>&1
+        # The shell ignores SIGINT in the background, which current Slurm would pass on to jobs.
+        exec env --default-signal "${variables[@]}" slurmd -D -N "$name" >/dev/null 2>&1
     ) &
     wait $! || touch "$dir/state/failed"
     exec sleep infinity

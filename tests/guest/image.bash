@@ -55,5 +55,5 @@ image_prepare() {
 in_root() {
     unshare --mount --pid --fork sh -ec 'mount --rbind /dev "$0/dev"; mount -t proc proc "$0/proc"
         mount --bind "$1" "$0/src"; shift; exec chroot "$0" "$@"' "$image/root" "$work" \
-        env -i -C /src PATH=/usr/bin:/usr/sbin "$@"
+        env -i -C /src HOME=/root PATH=/usr/bin:/usr/sbin "$@"
 }

@@ -8,7 +8,7 @@ setup_file() { cluster_start --nodes 1; }
 
 teardown_file() {
     cluster_stop
-    paranoid_set 3
+    paranoid_set 2
 }
 
 setup() { cluster_enter; }

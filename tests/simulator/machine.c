@@ -151,8 +151,8 @@ void machine_show_cgroups(void)
     tree_put("io.pressure", "some total=%.0f\n", 2e5 * uneven_s(solver_writing_s(age_s())));
     tree_put("memory.pressure", "some total=0\n");
     tree_put("step_0/user/cpu.stat", "usage_usec %.0f\nuser_usec %.0f\nsystem_usec %.0f\n",
-             1e6 * tasks * usage_cpu_s(&used), 1e6 * tasks * used.of[USAGE_USER_S],
-             1e6 * tasks * used.of[USAGE_SYSTEM_S]);
+             1e6 * (tasks * usage_cpu_s(&used) + machine_sampler_s()),
+             1e6 * tasks * used.of[USAGE_USER_S], 1e6 * tasks * used.of[USAGE_SYSTEM_S]);
 }
 
 static void stat_show(const char *name, int task, char state, const struct usage *used)

@@ -37,6 +37,12 @@ static inline pid_t machine_pid(int task)
 /* What one task of the step has used so far. */
 struct usage machine_task_usage(void);
 
+/* The CPU time that the step's sampler is taken to have used. */
+static inline double machine_sampler_s(void)
+{
+    return 3e-4 * (machine.now_s - machine.step.start_s);
+}
+
 /* What never changes. */
 void machine_boot(void);
 

@@ -38,7 +38,8 @@ WRAP(int, clock_gettime, clockid_t clock, struct timespec *time)
 {
     int result = real_clock_gettime(clock, time);
     /* A reading takes some time, or it would not count. */
-    double seconds = machine.now_s + (is_loop ? 0 : 1e-4) + (clock == CLOCK_REALTIME ? wall_ahead_s : 0);
+    double seconds =
+        machine.now_s + (is_loop ? 0 : 1e-4) + (clock == CLOCK_REALTIME ? wall_ahead_s : 0);
     if (!is_simulating || wants_real_time || clock < 0)
         return result;
     if (clock == CLOCK_THREAD_CPUTIME_ID)
@@ -93,6 +94,12 @@ WRAP(int, sched_getaffinity, pid_t tid, size_t size, cpu_set_t *cpus)
     return 0;
 }
 
+/* This process's own CPU time is mostly the machine's, and is in no simulated cgroup. */
+WRAP(void, overhead_read_cpu, struct overhead *overhead)
+{
+    overhead->cpu_s = machine_sampler_s();
+}
+
 WRAP(bool, meter_sample, struct meter *meter, double now_s, bool is_last)
 {
     machine_show_cgroups();
@@ -138,6 +145,7 @@ WRAP(double, readers_tick, struct readers *readers, double now_s, bool frugal)
 
 WRAP(struct readers *, readers_open, const struct step_context *context, struct recorder *recorder)
 {
+    recorder_note(recorder, "counters", "absent", "a simulated node has no hardware counters");
     struct readers *readers = readers_open_at(context, recorder, &source_table, root);
     wrap_readers_tick(readers, machine.now_s, false);
     return readers;

@@ -93,7 +93,9 @@ job_is_over() {
 
 # wait_job [JOB]: returns when every node has finished with it, and so after its report.
 wait_job() {
-    eventually job_is_over "${1:-$JOB}"
+    eventually job_is_over "${1:-$JOB}" ||
+        fail "$(as_root sh -c 'squeue; sinfo -R; ps -eo pid,stat,wchan,args' | cut -c1-150)" \
+            "$(tail -n 8 "$CLUSTER"/log/{slurmctld,n1}.log)"
 }
 
 # run_job [SBATCH OPTION...]: submits, waits, expects success and reads the report.

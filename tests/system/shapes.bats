@@ -38,10 +38,10 @@ the_report() {
     assert_mib .summary.memory_peak_bytes 300
 }
 
-# A launcher uses a little CPU of its own on each node.
+# A launcher uses a little CPU of its own on each node, and seconds under emulation.
 assert_ranks_seen() {
     assert_equal "$(sort out | xargs)" "host1 host2"
-    assert_between '.nodes[].cpu_s' 1 1.5
+    assert_between '.nodes[].cpu_s' 1 "1.5 + 3 * ($(emulation_cpu_s))"
     assert_between ".nodes[].memory_peak_bytes / $MIB" 100 140
     the_report '[0-9]+'
 }

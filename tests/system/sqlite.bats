@@ -34,7 +34,7 @@ ask() {
 }
 
 @test "the cookbook's answers are those of the simulated job" {
-    [[ $(ask 'asked for') == *'|29%'* ]]
+    [[ $(ask 'asked for') == *'|30%'* ]]
     assert_equal "$(ask 'each tenth' | grep -cE '^[0-9]\|2\.[34]$')" 10
     assert_equal "$(ask 'took the time' | sed 1q | cut -d'|' -f1-3)" '0|solver|100.0'
     assert_equal "$(ask 'busy threads' | wc -l)" 8
