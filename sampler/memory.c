@@ -125,7 +125,7 @@ void memory_look(struct memory *memory, struct processes *processes,
             levels_record(memory, &step, is_last, now_s, recorder);
     } else if (cgroup_read_memory(cgroup, &step) == 0) {
         charge = cgroup_read_charge(cgroup);
-        late_bytes = spike_find_late(processes, &step, &charge);
+        late_bytes = spike_find_late(&memory->spike, processes, &step, &charge);
         step.needed_bytes = fmax(step.needed_bytes + late_bytes - overhead->memory_bytes, 0);
     } else {
         return;

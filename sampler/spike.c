@@ -82,16 +82,34 @@ double spike_find(struct spike *spike, const struct processes *processes, double
     return stands_out ? bytes : 0;
 }
 
-double spike_find_late(const struct processes *processes, const struct cgroup_memory *step,
-                       const struct cgroup_charge *charge)
+/* Of what the statistics do not list yet, the part that went into files in memory: it was written,
+ * but not to storage, and no cache of what storage gave or took explains it. */
+static double unlisted_files_bytes(struct spike *spike, const struct usage *total,
+                                   double unlisted_bytes)
+{
+    struct usage more = *total;
+    usage_add(&more, &spike->late_total, -1);
+    spike->late_total = *total;
+    double stored_bytes = more.of[USAGE_STORAGE_WRITE_BYTES];
+    double cached_bytes = stored_bytes + more.of[USAGE_STORAGE_READ_BYTES];
+    double unstored_bytes = fmax(more.of[USAGE_WRITE_BYTES] - stored_bytes, 0);
+    spike->late_cache_bytes = fmin(spike->late_cache_bytes + cached_bytes, unlisted_bytes);
+    spike->late_written_bytes = fmin(spike->late_written_bytes + unstored_bytes, unlisted_bytes);
+    return fmin(spike->late_written_bytes, unlisted_bytes - spike->late_cache_bytes);
+}
+
+double spike_find_late(struct spike *spike, const struct processes *processes,
+                       const struct cgroup_memory *step, const struct cgroup_charge *charge)
 {
     double held_bytes = 0;
     for (const struct process *process = processes->table; process; process = process->hh.next)
         held_bytes += fmax(process_needed_bytes(&process->status), 0);
-    double unlisted_bytes = charge->current_bytes - step->needed_bytes - step->cache_bytes -
-                            step->reclaimable_bytes - fmax(charge->kernel_bytes, 0);
-    double unheld_bytes = held_bytes - step->anon_bytes - step->shared_bytes;
-    return unlisted_bytes > NOISE_BYTES && unheld_bytes > NOISE_BYTES
-               ? fmin(unlisted_bytes, unheld_bytes)
-               : 0;
+    double unlisted_bytes = fmax(charge->current_bytes - step->needed_bytes - step->cache_bytes -
+                                     step->reclaimable_bytes - fmax(charge->kernel_bytes, 0),
+                                 0);
+    double unheld_bytes = fmax(held_bytes - step->anon_bytes - step->shared_bytes, 0);
+    double late_bytes =
+        fmin(unlisted_bytes,
+             unheld_bytes + unlisted_files_bytes(spike, &processes->total, unlisted_bytes));
+    return late_bytes > NOISE_BYTES ? late_bytes : 0;
 }

@@ -43,17 +43,36 @@ START_TEST(memory_that_the_statistics_lack_needs_both_the_charge_and_a_process)
     struct processes processes = {.table = &process};
     struct cgroup_memory step = {.needed_bytes = 120 * MIB, .anon_bytes = 120 * MIB};
     struct cgroup_charge charge = {.current_bytes = 200 * MIB};
-    ck_assert_double_eq(spike_find_late(&processes, &step, &charge), 80 * MIB);
+    ck_assert_double_eq(spike_find_late(&(struct spike){0}, &processes, &step, &charge), 80 * MIB);
     charge.kernel_bytes = 80 * MIB;
-    ck_assert_double_eq(spike_find_late(&processes, &step, &charge), 0);
+    ck_assert_double_eq(spike_find_late(&(struct spike){0}, &processes, &step, &charge), 0);
     charge.kernel_bytes = 0;
     process.status.anon_bytes = 120 * MIB;
-    ck_assert_double_eq(spike_find_late(&processes, &step, &charge), 0);
+    ck_assert_double_eq(spike_find_late(&(struct spike){0}, &processes, &step, &charge), 0);
+}
+END_TEST
+
+START_TEST(or_a_write_that_no_storage_took)
+{
+    struct spike spike = {0};
+    struct processes processes = {.total.of[USAGE_WRITE_BYTES] = 300 * MIB};
+    struct cgroup_memory step = {.needed_bytes = 100 * MIB, .shared_bytes = 100 * MIB};
+    struct cgroup_charge charge = {.current_bytes = 300 * MIB};
+    ck_assert_double_eq(spike_find_late(&spike, &processes, &step, &charge), 200 * MIB);
+    ck_assert_double_eq(spike_find_late(&spike, &processes, &step, &charge), 200 * MIB);
+    step.needed_bytes = step.shared_bytes = 300 * MIB;
+    ck_assert_double_eq(spike_find_late(&spike, &processes, &step, &charge), 0);
+    /* A file from storage goes into a pipe. */
+    processes.total.of[USAGE_STORAGE_READ_BYTES] += 500 * MIB;
+    processes.total.of[USAGE_WRITE_BYTES] += 500 * MIB;
+    charge.current_bytes += 500 * MIB;
+    ck_assert_double_eq(spike_find_late(&spike, &processes, &step, &charge), 0);
 }
 END_TEST
 
 void unit_add(TCase *tests)
 {
+    tcase_add_test(tests, or_a_write_that_no_storage_took);
     tcase_add_test(tests, memory_that_the_statistics_lack_needs_both_the_charge_and_a_process);
     tcase_add_test(tests, memory_on_top_of_the_cache_is_a_spike);
     tcase_add_test(tests, a_cached_file_that_was_mapped_for_a_moment_is_none);
