@@ -25,7 +25,7 @@ check-core: testable
 
 # SUITE is a Debian release. GUEST_TESTS may name any bats files.
 SUITE = forky
-GUEST_TESTS = $(CORE_TESTS) $(wildcard tests/guest/*.bats)
+GUEST_TESTS = $(SYSTEM_TESTS) $(wildcard tests/guest/*.bats)
 check-guest:
 	$(V)$(SUDO) tests/guest/guest $(SUITE) tests/run.sh $(GUEST_TESTS)
 

@@ -7,12 +7,14 @@ load advice
 
 setup_file() {
     cluster_start --conf DefMemPerCPU=500
+    cluster_link
     cluster_prefer
 }
 
 teardown_file() { cluster_stop; }
 
 setup() {
+    needs_real_cores
     cluster_enter
     site_config </dev/null
 }

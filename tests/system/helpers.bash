@@ -34,6 +34,12 @@ cluster_start() {
     sed -i "s|spank_profit.so|& config=$PROFIT_CONFIG|" "$CLUSTER/etc/plugstack.conf"
 }
 
+# From release 5, Open MPI's daemons refuse loopback. Both ends of this link are inside the cluster.
+cluster_link() {
+    [[ -z ${CLUSTER:-} ]] || as_root sh -ec 'ip link add mpi0 type veth peer name mpi1
+        ip address add 192.0.2.1/24 dev mpi0; ip link set mpi0 up; ip link set mpi1 up'
+}
+
 # For teardown_file.
 cluster_stop() {
     [[ -z ${CLUSTER:-} ]] || "$CHECKOUT/tests/cluster/cluster" stop "$CLUSTER"
@@ -140,6 +146,11 @@ replace_on() {
 # needs_memory_cgroup: for what Slurm itself cannot do without one.
 needs_memory_cgroup() {
     [[ ${CLUSTER_CGROUPS:-} != none ]] || skip "needs a memory cgroup"
+}
+
+# needs_real_cores: emulated ones miss timer interrupts, and take seconds to start an MPI program.
+needs_real_cores() {
+    [[ ${GUEST:-} != tcg ]] || skip "needs cores that are not emulated"
 }
 
 ## Reports. An EXPRESSION is jq's, over the report that was read last.

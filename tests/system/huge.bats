@@ -23,6 +23,7 @@ enlarge_job() {
 }
 
 @test "it ends in time with its summary, and the command that it names makes the rest" {
+    needs_real_cores
     start_victim
     enlarge_job
     assert_unharmed

@@ -145,7 +145,7 @@ EOF
 }
 
 @test "of 5,000 steps the largest are listed" {
-    [[ ${GUEST:-} != tcg ]] || skip "emulation is too slow for the limit on reading a file"
+    needs_real_cores
     render steps=5000 cores=2
     assert_text all 'The top 12 of 5'
 }

@@ -4,7 +4,7 @@
 
 load helpers
 
-setup_file() { cluster_start; }
+setup_file() { cluster_start && cluster_link; }
 teardown_file() { cluster_stop; }
 setup() { cluster_enter; }
 
@@ -47,9 +47,6 @@ assert_ranks_seen() {
 }
 
 @test "mpirun of Open MPI" {
-    # From release 5 its daemons refuse loopback. Both ends of this link are inside the cluster.
-    as_root sh -ec 'ip link add mpi0 type veth peer name mpi1; ip address add 192.0.2.1/24 dev mpi0
-        ip link set mpi0 up; ip link set mpi1 up'
     run_job -N2 <<<'mpirun.openmpi --bind-to none sh -c "hostname; exec workload hold 100 burn 1"'
     assert_ranks_seen
 }

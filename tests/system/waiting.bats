@@ -4,10 +4,11 @@
 load helpers
 load profile
 
-setup_file() { cluster_start; }
+setup_file() { cluster_start && cluster_link; }
 teardown_file() { cluster_stop; }
 
 setup() {
+    needs_real_cores
     skip_if_perf_is_forbidden
     cluster_enter
 }
