@@ -34,8 +34,6 @@ enum {
 /* Prime rates, so that sampling does not keep step with a program's own timers. */
 static int rate_hz(int busy_cpus)
 {
-    if (busy_cpus <= 4)
-        return 397;
     return busy_cpus <= 16 ? 199 : 97;
 }
 

@@ -1,8 +1,8 @@
-/* paced compute|latency SECONDS: an MPI job that can tell how much it was held up on a machine
- * whose own speed wanders. It times each of its chunks of work, which last some microseconds.
- * Whatever interrupts it spoils few of them, so the median of 2,000 in a row is the undisturbed
- * pace of that moment. Prints the seconds that it took for each chunk, and its time over that at
- * this pace. */
+/* paced compute|latency SECONDS: an MPI job that can tell how much it was held up, on a machine
+ * whose own speed wanders. It times each of its chunks of work, which last some microseconds. One
+ * that took a microsecond more than the median of the 25 around it was interrupted, and would have
+ * taken that median. Prints the mean seconds of a chunk, and its run time over that with no
+ * interruption. */
 #include <err.h>
 #include <mpi.h>
 #include <stdbool.h>
@@ -11,14 +11,16 @@
 #include <string.h>
 
 enum {
-    WINDOW_CHUNKS = 2000,
-    STEP_CHUNKS = 100, /* between two exchanges of the compute-bound job */
-    CHUNKS_PER_S_MOST = 400000,
-    POINTS = 32768,
-    CHUNK_EXCHANGES = 32
+    WINDOW_CHUNKS = 25,
+    STEP_CHUNKS = 200, /* between two exchanges of the compute-bound job */
+    CHUNKS_PER_S_MOST = 1000000,
+    CHUNK_POINTS = 2048,
+    CHUNK_EXCHANGES = 8
 };
 
-static double points[2][POINTS];
+static const float INTERRUPTION_LEAST_S = 1e-6F;
+
+static double points[16][CHUNK_POINTS];
 
 static void exchange(void)
 {
@@ -28,23 +30,22 @@ static void exchange(void)
 
 static void chunk_compute(int chunk)
 {
-    const double *now = points[chunk % 2];
-    double *next = points[!(chunk % 2)];
-    for (int i = 1; i < POINTS - 1; i++)
-        next[i] = 0.25 * (now[i - 1] + now[i + 1]) + 0.5;
+    double *row = points[chunk % 16];
+    for (int i = 1; i < CHUNK_POINTS; i++)
+        row[i] = 0.25 * (row[i - 1] + row[i]) + 0.5;
 }
 
-static void window_run(bool computes, float *chunk_s)
+static void step_run(bool computes, float *chunk_s)
 {
-    for (int chunk = 0; chunk < WINDOW_CHUNKS; chunk++) {
-        double start_s = MPI_Wtime();
+    double start_s = MPI_Wtime();
+    for (int chunk = 0; chunk < STEP_CHUNKS; chunk++) {
         if (computes)
             chunk_compute(chunk);
         for (int i = 0; !computes && i < CHUNK_EXCHANGES; i++)
             exchange();
-        chunk_s[chunk] = (float)(MPI_Wtime() - start_s);
-        if (computes && chunk % STEP_CHUNKS == 0)
-            exchange();
+        double end_s = MPI_Wtime();
+        chunk_s[chunk] = (float)(end_s - start_s);
+        start_s = end_s;
     }
 }
 
@@ -54,15 +55,20 @@ static int float_compare(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* The slower rank sets the pace. */
+/* The slower rank sets the pace of a step. */
 static double undisturbed_s(float *chunk_s, size_t chunks)
 {
     double total_s = 0;
-    for (float *window = chunk_s; window < chunk_s + chunks; window += WINDOW_CHUNKS) {
-        float median_s;
-        qsort(window, WINDOW_CHUNKS, sizeof *window, float_compare);
-        MPI_Allreduce(window + WINDOW_CHUNKS / 2, &median_s, 1, MPI_FLOAT, MPI_MAX, MPI_COMM_WORLD);
-        total_s += (double)median_s * WINDOW_CHUNKS;
+    for (float *step = chunk_s; step < chunk_s + chunks; step += STEP_CHUNKS) {
+        double own_s = 0, step_s;
+        for (float *window = step; window < step + STEP_CHUNKS; window += WINDOW_CHUNKS) {
+            qsort(window, WINDOW_CHUNKS, sizeof *window, float_compare);
+            float median_s = window[WINDOW_CHUNKS / 2];
+            for (int i = 0; i < WINDOW_CHUNKS; i++)
+                own_s += window[i] > median_s + INTERRUPTION_LEAST_S ? median_s : window[i];
+        }
+        MPI_Allreduce(&own_s, &step_s, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+        total_s += step_s;
     }
     return total_s;
 }
@@ -72,7 +78,7 @@ int main(int argc, char **argv)
     double seconds = argc == 3 ? strtod(argv[2], NULL) : 0;
     if (!(seconds > 0 && seconds <= 600))
         errx(2, "usage: paced compute|latency SECONDS");
-    size_t most = (size_t)(seconds * CHUNKS_PER_S_MOST) + WINDOW_CHUNKS, chunks = 0;
+    size_t most = (size_t)(seconds * CHUNKS_PER_S_MOST) + STEP_CHUNKS, chunks = 0;
     float *chunk_s = malloc(most * sizeof *chunk_s);
     if (!chunk_s)
         err(EXIT_FAILURE, "cannot hold the times");
@@ -82,10 +88,10 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     exchange();
     double start_s = MPI_Wtime(), elapsed_s = 0;
-    for (; elapsed_s < seconds && chunks + WINDOW_CHUNKS <= most; chunks += WINDOW_CHUNKS) {
-        window_run(strcmp(argv[1], "compute") == 0, chunk_s + chunks);
+    for (; elapsed_s < seconds && chunks + STEP_CHUNKS <= most; chunks += STEP_CHUNKS) {
+        step_run(strcmp(argv[1], "compute") == 0, chunk_s + chunks);
         elapsed_s = MPI_Wtime() - start_s;
-        MPI_Bcast(&elapsed_s, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+        MPI_Allreduce(MPI_IN_PLACE, &elapsed_s, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     }
     double paced_s = undisturbed_s(chunk_s, chunks);
     if (rank == 0)
