@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <math.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -21,7 +20,7 @@ enum {
 
 /* Bytes that are replaced as a whole, whenever the writer is killed. */
 struct shelf {
-    atomic_uint current;
+    unsigned current;
     size_t sizes[2];
     unsigned char bytes[2][SHELF_BYTES];
 };
@@ -54,17 +53,17 @@ static void shelf_put(struct shelf *shelf, const struct rows *rows)
 {
     if (rows->failed || !rows->size || rows->size > SHELF_BYTES)
         return;
-    unsigned spare = !atomic_load(&shelf->current);
+    unsigned spare = !__atomic_load_n(&shelf->current, __ATOMIC_ACQUIRE);
     memcpy(shelf->bytes[spare], rows->data, rows->size);
     shelf->sizes[spare] = rows->size;
-    atomic_store(&shelf->current, spare);
+    __atomic_store_n(&shelf->current, spare, __ATOMIC_RELEASE);
 }
 
 /* The caller frees the copy. */
 static struct rows shelf_get(const struct shelf *shelf)
 {
     struct rows rows = {0};
-    unsigned current = atomic_load(&shelf->current) & 1;
+    unsigned current = __atomic_load_n(&shelf->current, __ATOMIC_ACQUIRE) & 1;
     size_t size = shelf->sizes[current];
     rows_append(&rows, shelf->bytes[current], size <= SHELF_BYTES ? size : 0);
     return rows;
