@@ -105,7 +105,7 @@ static int ending_report(struct ending *ending, struct publication *publication,
 {
     struct error unanswered;
     double patience_s = fmin((ending->deadline_s - clock_steady_s()) / 2, 4);
-    slurm_ask(&ending->view, ending->id, patience_s, &unanswered);
+    slurm_ask(&ending->view, ending->id, false, patience_s, &unanswered);
     deadline_tighten(ending);
     if (facts_load(&ending->facts, ending->spool, error) != 0)
         return error_set(error, "no report was written: %s", error->text);

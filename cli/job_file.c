@@ -16,7 +16,7 @@ static const double CONTROLLER_PATIENCE_S = 5;
 /* `profit watch` comes here every few seconds. */
 static const double CONTROLLER_REST_S = 30;
 
-static const struct slurm_view *view_get(const char *id)
+static const struct slurm_view *view_get(const char *id, bool lacks_nodes)
 {
     static struct slurm_view view;
     static char asked[64];
@@ -25,7 +25,7 @@ static const struct slurm_view *view_get(const char *id)
     if (strcmp(asked, id) != 0 || clock_steady_s() - asked_s > CONTROLLER_REST_S) {
         facts_free(&view.facts);
         view = (struct slurm_view){0};
-        slurm_ask(&view, id, CONTROLLER_PATIENCE_S, &unanswered);
+        slurm_ask(&view, id, lacks_nodes, CONTROLLER_PATIENCE_S, &unanswered);
         snprintf(asked, sizeof asked, "%s", id);
         asked_s = clock_steady_s();
     }
@@ -45,7 +45,7 @@ static bool facts_catch_up(struct facts *facts, const char *id)
         fact_set(facts, FACT_STATE, is_over ? NULL : "RUNNING");
         return is_over;
     }
-    const struct slurm_view *view = view_get(id);
+    const struct slurm_view *view = view_get(id, !facts->of[FACT_NODE_CPUS]);
     slurm_apply(facts, view, -1);
     return view->forgotten || (facts->of[FACT_STATE] && !fact_is(facts, FACT_STATE, "RUNNING"));
 }

@@ -93,6 +93,7 @@ int supervise(char **command, const struct step_options *options, struct supervi
     } else {
         command_await(pid, &link, &watched, outcome);
         step_await_sampler(&link, outcome->fault, sizeof outcome->fault);
+        step_rescue(&link, NULL, outcome->status);
     }
     step_close(&link);
     /* A reader of standard error that has gone must not cost the report. */

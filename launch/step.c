@@ -18,7 +18,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static const double SAMPLER_PATIENCE_S = 4, RESCUE_PATIENCE_S = 2;
+static const double SAMPLER_PATIENCE_S = 4;
 enum {
     EXIT_PATIENCE_MS = 200,
     EXIT_GUESS_MS = 3
@@ -116,6 +116,7 @@ bool step_await_sampler(struct step_link *link, char *fault, size_t size)
 {
     char answer[256], *rest;
     bool started = link->shared->sampler_started;
+    link->patient_until_s = clock_steady_s() + SAMPLER_PATIENCE_S;
     ssize_t length =
         started ? spawn_wait(link->lifeline, SAMPLER_PATIENCE_S, answer, sizeof answer) : 0;
     long pid = length > 0 ? strtol(answer, &rest, 10) : 0;
@@ -145,7 +146,7 @@ bool step_rescue(struct step_link *link, const struct identity *identity, int st
         .channel = link->tail,
         .identity = identity,
     };
-    return spawn_run(&spawn, RESCUE_PATIENCE_S, answer, sizeof answer) >= 0;
+    return spawn_run(&spawn, link->patient_until_s - clock_steady_s(), answer, sizeof answer) >= 0;
 }
 
 void step_start_sampler(struct step_link *link, const struct step_options *options,

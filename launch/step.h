@@ -24,6 +24,7 @@ struct step_link {
     pid_t parent;
     int tasks;
     double start_s;
+    double patient_until_s; /* with the sampler and its rescue together */
     bool sampler_killed;
 };
 
@@ -45,7 +46,7 @@ void step_close(struct step_link *link);
 bool step_await_sampler(struct step_link *link, char *fault, size_t size);
 
 /* After that, if the sampler was killed, as it is with a whole step: has what it left in memory
- * written as `identity`. Returns false if that had to be given up on. */
+ * written as `identity`, which may be NULL. Returns false if that had to be given up on. */
 bool step_rescue(struct step_link *link, const struct identity *identity, int status);
 
 /* In the first task. */

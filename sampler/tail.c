@@ -11,7 +11,7 @@
 /* The kept tables are renewed when the step's age has grown by this share. */
 static const double SNAPSHOT_GROWTH = 0.02, SNAPSHOT_GAP_LEAST_S = 5;
 /* Beyond the next sample, how long a killed step may take to end. */
-static const double DYING_S = 3;
+static const double DYING_S = 10;
 
 /* Only the pages that are written to take memory. */
 enum {
@@ -41,6 +41,8 @@ struct shared {
 struct totals {
     double sampled_s, looked_s;
     double user_s, system_s, overhead_s, overhead_system_s, oom_kills;
+    double job_bytes;
+    struct spike spike;
 };
 
 struct tail {
@@ -51,11 +53,12 @@ struct tail {
 
 static void shelf_put(struct shelf *shelf, const struct rows *rows)
 {
-    if (rows->failed || !rows->size || rows->size > SHELF_BYTES)
-        return;
+    /* Older bytes must not pass for these. */
+    size_t size = rows->failed || rows->size > SHELF_BYTES ? 0 : rows->size;
     unsigned spare = !__atomic_load_n(&shelf->current, __ATOMIC_ACQUIRE);
-    memcpy(shelf->bytes[spare], rows->data, rows->size);
-    shelf->sizes[spare] = rows->size;
+    if (size)
+        memcpy(shelf->bytes[spare], rows->data, size);
+    shelf->sizes[spare] = size;
     __atomic_store_n(&shelf->current, spare, __ATOMIC_RELEASE);
 }
 
@@ -128,6 +131,8 @@ void tail_keep(struct tail *tail, const struct meter *meter)
         .overhead_s = meter->overhead.cpu_s,
         .overhead_system_s = meter->overhead.system_s,
         .oom_kills = meter->memory.oom_kills,
+        .job_bytes = meter->memory.job.needed_bytes,
+        .spike = meter->memory.spike,
     };
     tail->state.size = 0;
     tail->state.failed = false;
@@ -165,19 +170,22 @@ static void last_cpu_record(const struct shared *shared, const struct totals *to
     cgroup_close(&cgroup);
 }
 
-/* The kernel gives up all cache before it kills, so the step then needed its whole charge. */
+/* A kill for memory shows that a new mark of the charge was need, but for the cache last seen. */
 static void last_kills_record(const struct shared *shared, const struct totals *totals,
-                              double now_s, struct recorder *recorder)
+                              double until_s, struct recorder *recorder)
 {
     struct cgroup cgroup = cgroup_of(shared->memory);
     double kills = cgroup_read_oom_kills(&cgroup) - totals->oom_kills;
-    recorder_add(recorder, METRIC_OOM_KILLS, NULL, totals->looked_s, now_s, kills);
-    if (kills > 0) {
-        double peak_bytes = cgroup_read_charge(&cgroup).peak_bytes;
-        recorder_add(recorder, METRIC_STEP_MEMORY, NULL, totals->sampled_s, now_s, peak_bytes);
-        recorder_add(recorder, METRIC_MEMORY, NULL, totals->sampled_s, now_s, peak_bytes);
-    }
+    double mark_bytes = cgroup_read_charge(&cgroup).peak_bytes;
     cgroup_close(&cgroup);
+    recorder_add(recorder, METRIC_OOM_KILLS, NULL, totals->looked_s, until_s, kills);
+    if (!(kills > 0 && mark_bytes > totals->spike.charge_peak_bytes))
+        return;
+    double from_s = totals->sampled_s, peak_bytes = mark_bytes - totals->spike.spare_bytes;
+    recorder_add(recorder, METRIC_STEP_MEMORY, NULL, from_s, until_s, totals->spike.level_bytes);
+    recorder_add(recorder, METRIC_MEMORY, NULL, from_s, until_s, totals->job_bytes);
+    recorder_peak(recorder, METRIC_STEP_MEMORY, NULL, peak_bytes);
+    recorder_peak(recorder, METRIC_MEMORY, NULL, peak_bytes);
 }
 
 static int shared_rescue(const struct shared *shared, double now_s, int status, struct error *error)
@@ -202,6 +210,7 @@ static int shared_rescue(const struct shared *shared, double now_s, int status, 
         last_kills_record(shared, &totals, now_s, recorder);
         result = recorder_end(recorder, now_s, status, error);
     } else {
+        last_kills_record(shared, &totals, totals.sampled_s, recorder);
         result = recorder_tick(recorder, totals.sampled_s, true, error) < 0 ? -1 : 0;
     }
     recorder_close(recorder);

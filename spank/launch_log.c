@@ -60,7 +60,8 @@ void launch_log_finish(void)
     double until_s = clock_wall_s() + (left_s > 0 ? left_s : 0);
     struct timespec deadline = {(time_t)until_s, (long)((until_s - (double)(time_t)until_s) * 1e9)};
     if (writer.started && pthread_tryjoin_np(writer.thread, NULL) != 0 &&
-        !rest_is_on(writer.launch.job) && pthread_timedjoin_np(writer.thread, NULL, &deadline) != 0)
-        rest_begin(writer.launch.job);
+        !rest_is_on(REST_OF_SRUN, writer.launch.job) &&
+        pthread_timedjoin_np(writer.thread, NULL, &deadline) != 0)
+        rest_begin(REST_OF_SRUN, writer.launch.job);
     writer.started = false;
 }

@@ -68,7 +68,7 @@ void node_prepare(spank_t spank)
             return;
     } else {
         if (settings.given[OPTION_NO_REPORT] || !has_variable(spank, SPOOL_VARIABLE) ||
-            rest_is_on(step.job))
+            rest_is_on(REST_OF_NODE, step.job))
             return;
         spank_get_item(spank, S_JOB_LOCAL_TASK_COUNT, &tasks);
     }
@@ -174,7 +174,7 @@ void node_end_task(spank_t spank)
     bool is_last = ++step.ended == step.link.tasks;
     step_report_reaped(&step.link, local, pid, step.status, is_last);
     if (is_last && !sampler_finish(spank) && step.id != STEP_BATCH)
-        rest_begin(step.job);
+        rest_begin(REST_OF_NODE, step.job);
 }
 
 static void id_format(spank_t spank, char *id, size_t size)

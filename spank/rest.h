@@ -6,7 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The note is an empty file of the caller's own, named by the job's id: root's in /run, and a
- * user's in /dev/shm. */
-void rest_begin(uint32_t job);
-bool rest_is_on(uint32_t job);
+/* The note is an empty file of the caller's own in that folder, named by the job's id. */
+#define REST_OF_NODE "/run"
+#define REST_OF_SRUN "/dev/shm"
+void rest_begin(const char *folder, uint32_t job);
+bool rest_is_on(const char *folder, uint32_t job);

@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 
 EMBED(finish_sql, "store/merge/finish.sql");
+EMBED(gpus_sql, "store/merge/gpus.sql");
 
 #define NODES_SHARE 0.45 /* of the time to the deadline; the rest is the caller's */
 
@@ -141,12 +142,7 @@ static void finish_job(struct merger *merger)
                  ", as is that of %d more", merger->problem_count - 1);
     else if (!result->complete && length == 0)
         stpcpy(result->problem, "the job is still running");
-    WRITE(
-        &merger->writer,
-        "UPDATE node SET gpus = (SELECT count(*) FROM device WHERE node_id = node.id AND kind = ?1)"
-        " WHERE gpus IS NULL"
-        " AND (SELECT gpus FROM job) = (SELECT count(*) FROM device WHERE kind = ?1)",
-        TEXT("gpu"));
+    WRITE(&merger->writer, gpus_sql, TEXT("gpu"));
     WRITE(&merger->writer, finish_sql, NUMBER(merger->survey.start_time),
           NUMBER(merger->survey.span_s), NUMBER(suspended_s),
           NUMBER(merger->bins ? merger->bin_s : NAN), NUMBER(merger->bins),

@@ -15,7 +15,7 @@
 struct merge_node {
     const char *name;
     int cpus;            /* 0: take what the node's part says */
-    int gpus;            /* -1: count those that the parts name, if they name all of the job's */
+    int gpus;            /* -1 where unknown */
     double memory_bytes; /* what the job was given there, for a node whose part does not say */
 };
 

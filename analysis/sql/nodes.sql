@@ -177,7 +177,7 @@ SELECT
                     --: memory_use | Memory used | share | Peak memory over the limit, on the node that came nearest to it.
     sum(memory_peak_bytes),
                     --: memory_sum_bytes | Memory, all nodes | bytes | The nodes' peaks, added up.
-    sum(memory_limit_bytes),
+    CASE WHEN count(memory_limit_bytes) = count(*) THEN sum(memory_limit_bytes) END,
                     --: memory_limit_sum_bytes | Memory limit, all nodes | bytes | The nodes' limits, added up.
     max(swap_peak_bytes), --: nodes.swap_peak_bytes
     sum(read_bytes), --: nodes.read_bytes

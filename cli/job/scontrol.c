@@ -100,6 +100,8 @@ static void first_field_take(struct slurm_view *view, const char *key, char *val
         snprintf(view->reason, sizeof view->reason, "%s", value);
     else if (!strcmp(key, "TresPerNode"))
         view->gpus_per_node = gpus_per_node_read(value);
+    else if (!strncmp(key, "TresPer", strlen("TresPer")))
+        view->has_gpus_otherwise |= strstr(value, "gpu") != NULL;
     else if (!strcmp(key, "EndTime"))
         view->end_time = positive_read(value);
     else if (!strcmp(key, "PreemptTime"))
@@ -219,7 +221,18 @@ static int scontrol_show(struct slurm_view *view, const char *job, bool in_detai
     return 0;
 }
 
-int slurm_ask(struct slurm_view *view, const char *id, double patience_s, struct error *error)
+/* Only a site that accounts for GPUs has their number among the job's resources. A whole node comes
+ * with all of its GPUs, whatever was asked for. */
+static bool needs_details(const struct slurm_view *view)
+{
+    const struct facts *facts = &view->facts;
+    bool is_open = view->has_gpus_otherwise ||
+                   (view->gpus_per_node > 0 && fact_number(facts, FACT_EXCLUSIVE) == 1);
+    return facts->of[FACT_HETEROGENEOUS] || (is_open && !facts->of[FACT_GPUS]);
+}
+
+int slurm_ask(struct slurm_view *view, const char *id, bool lacks_nodes, double patience_s,
+              struct error *error)
 {
     char job[32];
     snprintf(job, sizeof job, "%.*s", (int)strspn(id, "0123456789_"), id);
@@ -231,11 +244,10 @@ int slurm_ask(struct slurm_view *view, const char *id, double patience_s, struct
     unsetenv("SLURM_JSON");
     unsetenv("SLURM_YAML");
     double deadline_s = clock_steady_s() + patience_s;
-    int status = scontrol_show(view, job, false, patience_s, error);
+    int status = scontrol_show(view, job, lacks_nodes, patience_s, error);
     view->forgotten = status != 0 && strstr(error->text, "Invalid job id");
-    if (status != 0 || !view->facts.of[FACT_HETEROGENEOUS])
+    if (status != 0 || lacks_nodes || !needs_details(view))
         return status;
-    /* Its components' totals would be taken for the first one's. */
     status = scontrol_show(view, job, true, deadline_s - clock_steady_s(), error);
     if (status != 0)
         facts_free(&view->facts);

@@ -64,6 +64,8 @@ static size_t nodes_list(struct facts *facts, double threads, double gpus)
         }
         double memory_bytes = fmax(fact_number(facts, FACT_MEMORY_PER_NODE),
                                    count * fact_number(facts, FACT_MEMORY_PER_CPU));
+        if (gpus > 0)
+            memory_bytes = fmax(memory_bytes, gpus * fact_number(facts, FACT_MEMORY_PER_GPU));
         fprintf(out, "%s %.0f %.0f %.0f\n", nodes.names[i], fmax(count * threads, -1),
                 fmax(memory_bytes, -1), fmax(gpus, -1));
         total += count * threads;
@@ -86,7 +88,8 @@ static void nodes_complete(struct facts *facts, const struct slurm_view *view)
     double nodes = (double)nodes_list(facts, 1, NAN);
     double threads = view->allocated_cpus / fact_number(facts, FACT_CPUS);
     bool is_even = threads > 1 && (nodes == 1 || threads == floor(threads));
-    double gpus = fmax(fact_number(facts, FACT_GPUS), 0);
+    double gpus =
+        facts->of[FACT_GPUS] ? fact_number(facts, FACT_GPUS) : fmax(view->gpus_per_node, 0) * nodes;
     bool is_alike = gpus == 0 || nodes == 1 || view->gpus_per_node * nodes == gpus;
     nodes_list(facts, is_even ? threads : 1, is_alike ? gpus / nodes : NAN);
 }

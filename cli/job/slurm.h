@@ -16,12 +16,14 @@ struct slurm_view {
     bool preempted;
     bool forgotten; /* the controller answered, and no longer knows the job */
     double allocated_cpus, gpus_per_node;
+    bool has_gpus_otherwise; /* asked for by the job, socket or task */
 };
 
-/* `id` is like 1234, 1234_7 or 1234.r1. This is profit's only call to the controller, and one
- * request. Only a heterogeneous job takes a second call, with --details, for which the controller
- * sends its whole table of nodes. */
-int slurm_ask(struct slurm_view *view, const char *id, double patience_s, struct error *error);
+/* `id` is like 1234, 1234_7 or 1234.r1. This is profit's only call to the controller, and mostly
+ * one request. With --details the controller also sends its whole table of nodes, so that is only
+ * for a caller that `lacks_nodes`, and for a second call where the first leaves too much open. */
+int slurm_ask(struct slurm_view *view, const char *id, bool lacks_nodes, double patience_s,
+              struct error *error);
 
 /* The same from the text of `scontrol show job`, which is overwritten. */
 void slurm_parse(struct slurm_view *view, char *text);

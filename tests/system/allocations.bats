@@ -58,3 +58,19 @@ assert_no_spool() {
     assert_between .job.elapsed_s 0 "$(job_field TimeUsed | cut -d: -f2) + 1.01"
     assert_json '.job.state == "CANCELLED"'
 }
+
+@test "a running salloc's nodes have all their CPUs, and not only those of its steps" {
+    as_user salloc --profit-report -N2 --exclusive sh -c 'srun -N1 -n1 --exact true
+        echo $SLURM_JOB_ID >id; profit report --format json $SLURM_JOB_ID >live.json'
+    read_report "profit-$(<id).sqlite"
+    assert_json '.nodes[].cpus >= 2'
+    assert_equal "$(jq -c '[.nodes[].cpus]' live.json)" "$(json -c '[.nodes[].cpus]')"
+}
+
+@test "the report of a job on two nodes does not make the controller send its table of nodes" {
+    as_root sdiag --reset
+    run_job -N2 <<<'srun true'
+    as_root sdiag >requests
+    grep REQUEST_JOB_INFO_SINGLE requests
+    run ! grep -E 'REQUEST_NODE_INFO .*count:[1-9]' requests
+}

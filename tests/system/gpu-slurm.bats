@@ -48,7 +48,7 @@ check_own_gpus() {
     gpu_job 'srun --gpus-per-task=1 sh task' -t 2 -p shared --oversubscribe -N2 \
         --ntasks-per-node=2 --gpus-per-task=1 --mem=400
     assert_gpus n1:20.0 n1:30.0 n2:20.0 n2:30.0
-    assert_json '.gpus | length == 4'
+    assert_json '(.gpus | length == 4) and .job.gpus == 4 and [.nodes[].gpus] == [2, 2]'
     touch go
     wait_job "$neighbour"
     assert_cluster_clean
@@ -81,4 +81,14 @@ check_own_gpus() {
     gpu_job 'sleep 2'
     assert_gpus
     refute_finding gpu-unused
+}
+
+@test "the GPUs and memory of a node that ran nothing count, however they were asked for" {
+    gpu_cluster yes
+    gpu_job true -N2 --gres=gpu:2 --mem-per-gpu=300
+    assert_json ".job.gpus == 4 and .summary.memory_limit_sum_bytes == 1200 * $MIB"
+    gpu_job true -N2 --gpus=5
+    assert_json '.job.gpus == 5 and ([.nodes[].gpus] | add == 5)'
+    gpu_job true -N2 --gres=gpu:1 --exclusive
+    assert_json '.job.gpus == 8'
 }

@@ -145,8 +145,36 @@ START_TEST(a_link_or_a_pipe_at_the_parts_name_is_not_written)
     ck_assert_ptr_nonnull(strstr(spool.result.problem, "node n1 cannot be read"));
 }
 
+/* The original dies after its sample at `died_s`, before or after the tick that may write it. */
+START_TEST(a_restored_recorder_adds_each_sample_once_and_its_step_is_cut_short)
+{
+    const int died_s = 1 + _i / 2 * 97;
+    struct recorder *recorder = begin(died_s + 1, 1);
+    for (int age_s = 0; age_s < died_s - 1; age_s++)
+        sample(recorder, age_s, age_s + 1);
+    recorder_add(recorder, METRIC_CPU_USER, NULL, T + died_s - 1, T + died_s, 1);
+    struct rows saved = {0};
+    recorder_save(recorder, T + died_s, &saved);
+    if (_i % 2)
+        recorder_tick(recorder, T + died_s, true, &error);
+    recorder_close(recorder);
+
+    ck_assert_ptr_null(recorder_restore(saved.data, 3));
+    recorder = recorder_restore(saved.data, saved.size);
+    rows_free(&saved);
+    recorder_add(recorder, METRIC_CPU_USER, NULL, T + died_s, T + died_s + 1, 1);
+    spool_end(recorder, T + died_s + 1);
+    spool_merge(&spool);
+    ck_assert_double_eq_tol(spool_number(&spool, "SELECT sum(cpu_user_s) FROM sample"), died_s + 1,
+                            1e-6);
+    ck_assert_str_eq(spool_text(&spool, "SELECT status FROM step_node"), "closed");
+    ck_assert_ptr_nonnull(strstr(spool.result.problem, "cut short (step 0)"));
+}
+
 void unit_add(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_restored_recorder_adds_each_sample_once_and_its_step_is_cut_short,
+                        0, 30);
     tcase_add_test(tests, a_short_step_writes_only_at_its_end);
     tcase_add_loop_test(tests, the_part_lags_little_and_a_long_step_writes_once_a_minute, 0, 2);
     tcase_add_test(tests, a_long_pause_does_not_smear_the_row_before_it);
