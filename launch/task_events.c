@@ -24,18 +24,16 @@
 #endif
 
 enum {
+    /* A prime, so that sampling does not keep step with a program's own timers. Each interrupt
+     * holds up all ranks of a tightly coupled job, and in a virtual machine takes 10 microseconds.
+     */
+    RATE_HZ = 97,
     NODE_EVENTS_MOST = 4096,
     /* Every event is copied at each fork and visited whenever sampling pauses, so CPUs that a task
      * will probably never use are covered only while they are few. */
     SPARE_CPUS_MOST = 64,
     SPARE_EVENTS_MOST = 256
 };
-
-/* Prime rates, so that sampling does not keep step with a program's own timers. */
-static int rate_hz(int busy_cpus)
-{
-    return busy_cpus <= 16 ? 199 : 97;
-}
 
 /* Adds the CPUs to which the task could move itself. Only by asking for all does the kernel tell,
  * whatever the kind of cgroup. */
@@ -61,13 +59,13 @@ static long events_budget(void)
     return (long)files.rlim_cur / 2;
 }
 
-static int event_open(int cpu, int hz)
+static int event_open(int cpu)
 {
     struct perf_event_attr attr = {
         .size = sizeof attr,
         .type = PERF_TYPE_SOFTWARE,
         .config = PERF_COUNT_SW_CPU_CLOCK,
-        .sample_period = 1000000000 / hz,
+        .sample_period = 1000000000 / RATE_HZ,
         .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
                        PERF_SAMPLE_PERIOD | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
         .sample_regs_user = 1ULL << LINK_REGISTER,
@@ -92,7 +90,6 @@ int task_events_open(int fds[TASK_EVENTS_MOST], int local_task, int local_tasks)
     if (sched_getaffinity(0, sizeof cpus, &cpus) != 0)
         return -1;
     int bound = CPU_COUNT(&cpus);
-    int hz = rate_hz(bound > local_tasks ? bound : local_tasks);
     if (local_tasks <= SPARE_EVENTS_MOST / (bound + 1) && bound < SPARE_CPUS_MOST)
         cpus_widen(&cpus, local_tasks);
 
@@ -105,7 +102,7 @@ int task_events_open(int fds[TASK_EVENTS_MOST], int local_task, int local_tasks)
     for (int cpu = 0; cpu < CPU_SETSIZE && count < TASK_EVENTS_MOST; cpu++) {
         if (!CPU_ISSET(cpu, &cpus))
             continue;
-        fds[count] = event_open(cpu, hz);
+        fds[count] = event_open(cpu);
         if (fds[count] < 0) {
             int cause = errno;
             while (count > 0)

@@ -52,6 +52,7 @@ END
 }
 
 @test "RDMA bytes are right" {
+    [[ -d /sys/class/infiniband/rxe0/ports/1/counters ]] || skip "this kernel's Soft-RoCE counts no bytes"
     # Both ends are on this port, and each sends 8 MiB. Headers add about 1%. An unreliable
     # connection sends nothing twice, however slow the emulator.
     run_job <<'END'

@@ -31,59 +31,59 @@ assert_matched() {
 }
 
 @test "Open MPI, balanced" {
-    run_job -n2 -N1 <<<'mpirun.openmpi timed-mpi 100 20000 100'
+    run_job -n2 -N1 <<<'mpirun.openmpi timed-mpi 300 20000 100'
     assert_matched mpi
 }
 
 @test "Open MPI, uneven" {
-    run_job -n2 -N1 <<<'mpirun.openmpi timed-mpi 100 20000 20'
+    run_job -n2 -N1 <<<'mpirun.openmpi timed-mpi 300 20000 20'
     assert_matched mpi
 }
 
 @test "Open MPI that yields in the kernel, beside work that is all in libc's clock" {
-    run_job -n2 -N1 <<<'mpirun.openmpi --mca mpi_yield_when_idle 1 timed-mpi 100 20000 20 clock'
+    run_job -n2 -N1 <<<'mpirun.openmpi --mca mpi_yield_when_idle 1 timed-mpi 300 20000 20 clock'
     assert_matched mpi
     assert_between .time.system 0 0.1
 }
 
 @test "Open MPI that polls TCP sockets" {
-    run_job -n2 -N1 <<<'mpirun.openmpi --mca pml ob1 --mca btl self,tcp timed-mpi 100 20000 20'
+    run_job -n2 -N1 <<<'mpirun.openmpi --mca pml ob1 --mca btl self,tcp timed-mpi 300 20000 20'
     assert_matched mpi
     assert_between .time.system 0 0.1
 }
 
 @test "MPICH, balanced" {
     need_program timed-mpich
-    run_job -n2 -N1 <<<'srun --mpi=pmi2 timed-mpich 100 20000 100'
+    run_job -n2 -N1 <<<'srun --mpi=pmi2 timed-mpich 300 20000 100'
     assert_matched mpi
 }
 
 @test "MPICH, uneven, on two nodes" {
     need_program timed-mpich
-    run_job -N2 --exclusive <<<'srun --mpi=pmi2 -n2 --cpu-bind=none timed-mpich 100 20000 20'
+    run_job -N2 --exclusive <<<'srun --mpi=pmi2 -n2 --cpu-bind=none timed-mpich 300 20000 20'
     assert_matched mpi
     assert_near "$(sql 'SELECT total(mpi_s) FROM sample')" '.time.mpi * .summary.cpu_s' 5
 }
 
 @test "MPICH linked statically, uneven" {
     need_program timed-mpich-static
-    run_job -n2 -N1 <<<'srun --mpi=pmi2 timed-mpich-static 100 20000 20'
+    run_job -n2 -N1 <<<'srun --mpi=pmi2 timed-mpich-static 300 20000 20'
     assert_matched mpi
 }
 
 @test "GNU OpenMP, balanced" {
-    run_job -c2 <<<'OMP_NUM_THREADS=2 OMP_WAIT_POLICY=active timed-openmp 100 20000 100'
+    run_job -c2 <<<'OMP_NUM_THREADS=2 OMP_WAIT_POLICY=active timed-openmp 300 20000 100'
     assert_matched openmp
 }
 
 @test "GNU OpenMP, uneven" {
-    run_job -c2 <<<'OMP_NUM_THREADS=2 OMP_WAIT_POLICY=active timed-openmp 100 20000 20'
+    run_job -c2 <<<'OMP_NUM_THREADS=2 OMP_WAIT_POLICY=active timed-openmp 300 20000 20'
     assert_matched openmp
 }
 
 @test "GNU OpenMP linked statically, uneven" {
     need_program timed-openmp-static
-    run_job -c2 <<<'OMP_NUM_THREADS=2 OMP_WAIT_POLICY=active timed-openmp-static 100 20000 20'
+    run_job -c2 <<<'OMP_NUM_THREADS=2 OMP_WAIT_POLICY=active timed-openmp-static 300 20000 20'
     assert_matched openmp
 }
 
@@ -100,7 +100,7 @@ assert_matched() {
 
 @test "LLVM OpenMP, uneven" {
     need_program timed-llvm
-    run_job -c2 <<<'OMP_NUM_THREADS=2 timed-llvm 100 20000 20'
+    run_job -c2 <<<'OMP_NUM_THREADS=2 timed-llvm 300 20000 20'
     assert_matched openmp
 }
 
