@@ -60,8 +60,13 @@ cancel_when_burnt() {
     assert_cpu_s '.nodes[1].cpu_s' 1.5
     assert_mib '.nodes[1].memory_peak_bytes' 100
     assert_equal "$(sql "SELECT signal FROM step WHERE name = '0'")" 9
-    assert_message 'cut short \(step 0\)'
     assert_json '.advice.may_shrink == 0'
+    # Without cgroups Slurm kills the tasks' descendants, and the sampler is none.
+    if [[ ${CLUSTER_CGROUPS:-} == none ]]; then
+        assert_json '.job.complete == 1'
+    else
+        assert_message 'cut short \(step 0\)'
+    fi
     assert_cluster_clean
 }
 
