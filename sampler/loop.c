@@ -133,7 +133,7 @@ static void sample_take(struct loop *loop, double now_s, bool is_last)
     free(list);
 }
 
-/* With `warned`, the step is about to be stopped or killed. */
+/* With `warned`, the step may be about to be stopped or killed, so everything is written. */
 static void sample_and_store(struct loop *loop, double now_s, bool warned)
 {
     struct meter *meter = &loop->meter;
@@ -163,9 +163,9 @@ static void signals_handle(struct loop *loop)
     while (read(loop->signals, &info, sizeof info) == sizeof info) {
         bool is_news = info.ssi_signo == SIGTERM   ? !loop->doomed
                        : info.ssi_signo == SIGTSTP ? !loop->meter.told_to_stop
-                                                   : loop->meter.told_to_stop;
+                                                   : true;
         if (is_news)
-            sample_and_store(loop, clock_steady_s(), info.ssi_signo != SIGCONT);
+            sample_and_store(loop, clock_steady_s(), true);
         if (info.ssi_signo == SIGTERM)
             loop->doomed = true;
         else

@@ -1,11 +1,10 @@
 #include "store/recorder.h"
 
+#include "store/append.h"
 #include "store/gather.h"
 #include "store/pack.h"
 #include "store/part.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -177,17 +176,9 @@ static void seal_record(struct recorder *recorder, double now_s, int flags, int 
     gather_restart(&recorder->gather);
 }
 
-/* One write, so that no other step's record lands inside ours. NFS reports failure on closing. */
 static int write_backlog(struct recorder *recorder, struct error *error)
 {
-    int fd = open(recorder->path,
-                  O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
-    if (fd < 0)
-        return error_errno(error, "cannot write %s", recorder->path);
-    errno = ENOSPC; /* what a short write means */
-    bool whole = write(fd, recorder->backlog.data, recorder->backlog.size) ==
-                 (ssize_t)recorder->backlog.size;
-    if (close(fd) < 0 || !whole)
+    if (append_whole(recorder->path, recorder->backlog.data, recorder->backlog.size) != 0)
         return error_errno(error, "cannot write %s", recorder->path);
     rows_free(&recorder->backlog);
     return 0;
