@@ -18,14 +18,14 @@ clean:
 distclean: clean
 	rm -rf autom4te.cache aclocal.m4 config.log config.mk config.status configure configure~
 
-configure: configure.ac kernels/kernels.m4
+configure: configure.ac etc/run-path.m4 kernels/kernels.m4
 	autoreconf -i
 	@touch $@
 
 config.mk: configure config.mk.in
 	if test -x config.status; then ./config.status --recheck && ./config.status; else ./configure; fi
 
-Makefile configure.ac kernels/kernels.m4 config.mk.in FORCE: ;
+Makefile configure.ac etc/run-path.m4 kernels/kernels.m4 config.mk.in FORCE: ;
 
 %: config.mk FORCE
 	@$(MAKE) $(JOBS) -f build.mk $@

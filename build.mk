@@ -17,7 +17,9 @@ ALL_CFLAGS = -std=c11 -fPIC -fvisibility=hidden -fstack-protector-strong -pthrea
 	$(SANITIZER) $(CFLAGS)
 ALL_LDFLAGS = -pthread -Wl,--as-needed,-z,relro,-z,now $(SANITIZER) $(LDFLAGS)
 # Each program takes from the archive only what it calls, and so loads only those libraries.
-LIBS = $(DEPS_LIBS) -lhpdf -ldl -lm
+LIBS = $(DEPS_LIBS) -lhpdf -ldl -lm $(RUN_PATH:%=$(RPATH_FLAG)%)
+# The old kind of run path also serves the libraries' own libraries.
+RPATH_FLAG = -Wl,--disable-new-dtags,-rpath,
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 FOLDERS = common launch store sampler analysis text pdf cli

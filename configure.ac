@@ -44,6 +44,7 @@ AS_IF([test -f /usr/include/libiberty/demangle.h],
 AC_CHECK_LIB([iberty], [cplus_demangle], [DEPS_LIBS="$DEPS_LIBS -liberty"],
     [AC_MSG_ERROR([libiberty is missing; `make deps` installs what is needed])])
 
+m4_include([etc/run-path.m4])
 m4_include([kernels/kernels.m4])
 
 AC_CONFIG_FILES([config.mk])

@@ -5,8 +5,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
+#include <linux/capability.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -47,6 +50,28 @@ static int descriptors_arrange(const struct spawn *spawn)
     return 0;
 }
 
+/* Outside the job's limits, a process of the user's must not be open to the user's debugger. The
+ * kernel refuses a tracer that lacks one of its capabilities, and an ambient one lasts through exec
+ * and passes to children. This one only lets it keep a machine from going to sleep. Ids that differ
+ * would not do: before Linux 6.17, exec under no_new_privs makes them equal. */
+static int capabilities_reduce(void)
+{
+    enum {
+        KEPT = CAP_BLOCK_SUSPEND
+    };
+    struct __user_cap_header_struct self = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct held[_LINUX_CAPABILITY_U32S_3] = {0},
+                                  kept[_LINUX_CAPABILITY_U32S_3] = {0};
+    /* In a container, root itself may lack it. */
+    syscall(SYS_capget, &self, held);
+    kept[CAP_TO_INDEX(KEPT)].permitted = kept[CAP_TO_INDEX(KEPT)].inheritable =
+        held[CAP_TO_INDEX(KEPT)].permitted & CAP_TO_MASK(KEPT);
+    if (syscall(SYS_capset, &self, kept) != 0)
+        return -1;
+    prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, KEPT, 0, 0);
+    return 0;
+}
+
 static int identity_take(const struct identity *identity)
 {
     /* slurmstepd is exempt from the OOM killer, and has none of a task's limits. */
@@ -58,8 +83,10 @@ static int identity_take(const struct identity *identity)
 
     uid_t uid = identity->uid;
     gid_t gid = identity->gid;
+    prctl(PR_SET_KEEPCAPS, 1, 0, 0, 0);
     if (setgroups((size_t)identity->group_count, identity->groups) != 0 ||
-        setresgid(gid, gid, gid) != 0 || setresuid(uid, uid, uid) != 0)
+        setresgid(gid, gid, gid) != 0 || setresuid(uid, uid, uid) != 0 ||
+        capabilities_reduce() != 0)
         return -1;
     return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 ? chdir("/") : -1;
 }
@@ -96,7 +123,7 @@ static int program_become(const struct spawn *spawn)
     return (int)write(SPAWN_LIFELINE_FD, "", 1);
 }
 
-int spawn_detached(const struct spawn *spawn)
+static int program_detach(const struct spawn *spawn)
 {
     sigset_t all, before;
     sigfillset(&all);
@@ -114,6 +141,32 @@ int spawn_detached(const struct spawn *spawn)
         waitpid(middle, &status, 0);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return middle > 0 && status == 0 ? 0 : -1;
+}
+
+/* A job's preloaded profiler and its modules' libraries are not meant for our programs. */
+int spawn_detached(const struct spawn *spawn)
+{
+    if (spawn->identity || !spawn->environment)
+        return program_detach(spawn);
+    size_t count = 0;
+    while (spawn->environment[count])
+        count++;
+    char **kept = calloc(count + 1, sizeof *kept), **next = kept, *library_path = NULL;
+    if (!kept)
+        return -1;
+    for (char *const *entry = spawn->environment; *entry; entry++) {
+        if (strncmp(*entry, "LD_", strlen("LD_")) != 0)
+            *next++ = *entry;
+        else if (!library_path && !strncmp(*entry, "LD_LIBRARY_PATH=", strlen("LD_LIBRARY_PATH=")))
+            library_path = asprintf(next, SPAWN_JOB_PREFIX "%s", *entry) < 0 ? NULL : *next++;
+    }
+    *next = NULL;
+    struct spawn filtered = *spawn;
+    filtered.environment = kept;
+    int result = program_detach(&filtered);
+    free(library_path);
+    free(kept);
+    return result;
 }
 
 ssize_t spawn_wait(int lifeline, double timeout_s, char *answer, size_t size)

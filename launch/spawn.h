@@ -15,6 +15,10 @@ enum {
     SPAWN_LIFELINE_FD = 4
 };
 
+/* Where it finds the job's LD_LIBRARY_PATH. */
+#define SPAWN_JOB_PREFIX "PROFIT_JOB_"
+#define SPAWN_LIBRARY_PATH SPAWN_JOB_PREFIX "LD_LIBRARY_PATH"
+
 struct identity {
     uid_t uid;
     gid_t gid;
@@ -23,9 +27,9 @@ struct identity {
 };
 
 struct spawn {
-    char *const *argv; /* argv[0] is the path; NULL to run nothing and only say `failure` */
-    char *const *environment;
-    int channel, lifeline;           /* -1 for none */
+    char *const *argv;        /* argv[0] is the path; NULL to run nothing and only say `failure` */
+    char *const *environment; /* the job's, whose LD_* are left out; with an identity, root's */
+    int channel, lifeline;    /* -1 for none */
     const struct identity *identity; /* what root becomes first, or NULL */
     const char *failure; /* with it, standard error is kept and gets this if exec fails */
 };

@@ -1,10 +1,33 @@
 #include "sampler/sources/nvml.h"
 
+#include "launch/spawn.h"
+
 #include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LIBRARY "libnvidia-ml.so.1"
+
+/* The system's comes first, since a job's CUDA may bring a stub of that name. */
+static void *library_open(void)
+{
+    void *library = dlopen(LIBRARY, RTLD_LAZY | RTLD_LOCAL);
+    for (const char *at = getenv(SPAWN_LIBRARY_PATH); !library && at && *at;) {
+        char path[PATH_MAX];
+        int length = (int)strcspn(at, ":;");
+        snprintf(path, sizeof path, "%.*s/" LIBRARY, length, at);
+        if (*at == '/')
+            library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+        at += length + (at[length] != '\0');
+    }
+    return library;
+}
 
 int nvml_load(struct nvml *nvml, struct error *error)
 {
-    void *library = dlopen("libnvidia-ml.so.1", RTLD_LAZY | RTLD_LOCAL);
+    void *library = library_open();
     if (!library)
         return 0;
 #define NVML_CALL(ours, theirs, parameters) *(void **)&nvml->ours = dlsym(library, #theirs);
@@ -12,7 +35,7 @@ int nvml_load(struct nvml *nvml, struct error *error)
     NVML_CALL(explain, nvmlErrorString, )
 #undef NVML_CALL
     if (!nvml->start || !nvml->explain)
-        return error_set(error, "libnvidia-ml.so.1 is too old");
+        return error_set(error, LIBRARY " is too old");
     int result = nvml->start();
     /* One image often serves nodes with and without GPUs. */
     if (result == NVML_DRIVER_NOT_LOADED)

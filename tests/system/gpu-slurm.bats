@@ -4,6 +4,7 @@
 
 load helpers
 load ../sources/helpers
+load stand-in
 
 # gpu_cluster yes|no: whether cgroups hide the other GPUs. The device numbers are reserved for
 # experiments, and have no driver.
@@ -20,8 +21,9 @@ gpu_cluster() {
     mkdir "$CLUSTER/dev"
     cp -ax /dev/. "$BATS_TEST_TMPDIR"/nvidia? "$CLUSTER/dev"
     as_root mount --bind "$CLUSTER/dev" /dev
-    GPUS=(env "LD_LIBRARY_PATH=$CLUSTER/bin/nvml" FAKE_GPU_DEVICES=/dev/nvidia
-        "FAKE_GPU_LOG=$PWD/log" 'FAKE_GPUS=10:100,20:200,30:300,40:400')
+    wrap_program "$(installed profit-gpu)" LD_LIBRARY_PATH="$CLUSTER/bin/nvml"
+    GPUS=(env FAKE_GPU_DEVICES=/dev/nvidia "FAKE_GPU_LOG=$PWD/log"
+        'FAKE_GPUS=10:100,20:200,30:300,40:400')
 }
 
 teardown() { cluster_stop; }
@@ -45,10 +47,14 @@ check_own_gpus() {
     local neighbour=$JOB
     eventually job_is RUNNING
     log_await 4 'reading 2' >task
-    gpu_job 'srun --gpus-per-task=1 sh task' -t 2 -p shared --oversubscribe -N2 \
+    gpu_job "srun --export=ALL,PROFILE=$PWD/profile,LD_PRELOAD=$CLUSTER/bin/profiler.so \
+        --gpus-per-task=1 sh task" -t 2 -p shared --oversubscribe -N2 \
         --ntasks-per-node=2 --gpus-per-task=1 --mem=400
     assert_gpus n1:20.0 n1:30.0 n2:20.0 n2:30.0
     assert_json '(.gpus | length == 4) and .job.gpus == 4 and [.nodes[].gpus] == [2, 2]'
+    # The readers that the tasks start do not take the job's LD_PRELOAD.
+    grep -x sh profile.loaded
+    run ! grep profit profile.loaded
     touch go
     wait_job "$neighbour"
     assert_cluster_clean

@@ -4,11 +4,19 @@
 
 load helpers
 load ../sources/helpers
+load stand-in
+
+setup_file() {
+    cp -R "$PROFIT_BUILD/root" "$BATS_FILE_TMPDIR"
+    wrap_program "$(find "$BATS_FILE_TMPDIR" -name profit-gpu)" \
+        LD_LIBRARY_PATH="$PROFIT_BUILD/workloads/nvml"
+}
 
 setup() {
+    PATH=$BATS_FILE_TMPDIR/$(dirname "$(readlink "$PROFIT_BUILD/profit")"):$PATH
     cd "$BATS_TEST_TMPDIR" || return
     unset CUDA_VISIBLE_DEVICES SLURM_JOB_ID
-    export LD_LIBRARY_PATH=$PROFIT_BUILD/workloads/nvml ROCR_VISIBLE_DEVICES=
+    export ROCR_VISIBLE_DEVICES=
     site_config </dev/null
 }
 

@@ -17,7 +17,36 @@ setup() { cluster_enter; }
     touch go
     wait_job
     as_root --node n1 umount "$(installed profit)"
-    diff out reporter
+    # Bit 36 is CAP_BLOCK_SUSPEND, which keeps the user's other processes out.
+    sed -E '/^Cap/s/0{16}/0000001000000000/' out | diff - reporter
+}
+
+# memory_open PID: says whether alice may open that process's memory, as a debugger would.
+memory_open() {
+    as_user env LC_ALL=C bash -c ': <>"/proc/$0/mem" && echo opened' "$1" 2>&1 | sed 's/.*: //'
+}
+
+@test "the user cannot get into what runs outside the job's limits" {
+    local scontrol rescue program child
+    scontrol=$(sed -n 's/^SCONTROL = //p' "$CHECKOUT/config.mk") rescue=$(installed profit-rescue)
+    replace_on n1 "$rescue" <<<"echo \$\$ >$PWD/rescue; exec $CLUSTER/bin/workload await $PWD/rescued"
+    replace_on n1 "$scontrol" <<<"echo \$PPID \$\$ >$PWD/end; $CLUSTER/bin/workload await $PWD/ended"
+    submit -wn1 <<<'echo $$ >own; workload await go
+        until pgrep -x profit-sampler >sampler; do sleep 0.1; done; kill -KILL $(<sampler)'
+    eventually test -s own
+    local found
+    found=$(memory_open "$(<own)")
+    touch go
+    eventually test -s rescue
+    found+=", $(memory_open "$(<rescue)")"
+    touch rescued
+    eventually test -s end
+    read -r program child <end
+    found+=", $(memory_open "$program"), $(memory_open "$child")"
+    touch ended
+    wait_job
+    as_root --node n1 umount "$scontrol" "$rescue"
+    assert_equal "$found" "opened, Permission denied, Permission denied, Permission denied"
 }
 
 @test "a folder is writable through the user's other groups, and not through root's" {
