@@ -4,6 +4,7 @@
 #include <slurm/spank.h>
 #pragma GCC visibility pop
 
+#include "spank/c_locale.h"
 #include "spank/node.h"
 #include "spank/settings.h"
 #include "spank/submit.h"
@@ -14,6 +15,7 @@ SPANK_PLUGIN(profit, 1)
 
 int slurm_spank_init(spank_t spank, int argc, char **argv)
 {
+    IN_C_LOCALE;
     spank_context_t context = spank_context();
     if (context == S_CTX_LOCAL || context == S_CTX_ALLOCATOR || context == S_CTX_REMOTE)
         settings_init(spank, argc, argv);
@@ -22,16 +24,20 @@ int slurm_spank_init(spank_t spank, int argc, char **argv)
 
 int slurm_spank_init_post_opt(spank_t spank, int argc, char **argv)
 {
+    IN_C_LOCALE;
     (void)argc, (void)argv;
-    if (spank_context() == S_CTX_REMOTE)
+    if (spank_context() == S_CTX_REMOTE) {
         node_prepare(spank);
-    else if (spank_context() == S_CTX_LOCAL || spank_context() == S_CTX_ALLOCATOR)
+    } else if (spank_context() == S_CTX_LOCAL || spank_context() == S_CTX_ALLOCATOR) {
+        settings_pass_on();
         submit_prepare();
+    }
     return ESPANK_SUCCESS;
 }
 
 int slurm_spank_local_user_init(spank_t spank, int argc, char **argv)
 {
+    IN_C_LOCALE;
     (void)argc, (void)argv;
     submit_launch(spank);
     return ESPANK_SUCCESS;
@@ -39,6 +45,7 @@ int slurm_spank_local_user_init(spank_t spank, int argc, char **argv)
 
 int slurm_spank_task_init(spank_t spank, int argc, char **argv)
 {
+    IN_C_LOCALE;
     (void)argc, (void)argv;
     node_start_task(spank);
     return ESPANK_SUCCESS;
@@ -46,6 +53,7 @@ int slurm_spank_task_init(spank_t spank, int argc, char **argv)
 
 int slurm_spank_task_exit(spank_t spank, int argc, char **argv)
 {
+    IN_C_LOCALE;
     (void)argc, (void)argv;
     node_end_task(spank);
     return ESPANK_SUCCESS;
@@ -53,6 +61,7 @@ int slurm_spank_task_exit(spank_t spank, int argc, char **argv)
 
 int slurm_spank_exit(spank_t spank, int argc, char **argv)
 {
+    IN_C_LOCALE;
     (void)argc, (void)argv;
     if (spank_context() == S_CTX_REMOTE)
         node_finish(spank);

@@ -1,12 +1,15 @@
 #include "spank/settings.h"
 
 #include "launch/options.h"
+#include "spank/c_locale.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 struct settings settings;
+static char *inherited[OPTION_COUNT];
 
 static const struct {
     const char *name, *argument, *help;
@@ -26,6 +29,7 @@ static const struct {
 
 static int option_take(int option, const char *value, int remote)
 {
+    IN_C_LOCALE;
     value = options[option].check && value ? value : "";
     const char *wanted = options[option].check ? options[option].check(value) : NULL;
     if (!wanted) {
@@ -49,6 +53,35 @@ static bool switch_read(const char *argument, const char *key, bool *value)
     return *value || strcasecmp(argument + length, "off") == 0;
 }
 
+/* Slurm hands an option on in two variables: this one, and the same without the prefix. */
+#define VARIABLE_PREFIX "SLURM_SPANK_"
+
+struct variable {
+    char name[80];
+};
+
+static struct variable variable_of(int option)
+{
+    struct variable variable;
+    snprintf(variable.name, sizeof variable.name, VARIABLE_PREFIX "_SLURM_SPANK_OPTION_profit_%s",
+             options[option].name);
+    for (char *dash = variable.name; (dash = strchr(dash, '-'));)
+        *dash = '_';
+    return variable;
+}
+
+/* Slurm would present these as if they were typed, and after the #SBATCH lines. */
+static void inherited_set_aside(void)
+{
+    for (int i = 0; i < OPTION_COUNT; i++) {
+        struct variable variable = variable_of(i);
+        const char *value = getenv(variable.name);
+        inherited[i] = value ? strdup(value) : NULL;
+        unsetenv(variable.name);
+        unsetenv(variable.name + strlen(VARIABLE_PREFIX));
+    }
+}
+
 void settings_init(spank_t spank, int argc, char **argv)
 {
     for (int i = 0; i < argc; i++) {
@@ -60,6 +93,8 @@ void settings_init(spank_t spank, int argc, char **argv)
                         "lustre=on|off, and is ignored",
                         argv[i]);
     }
+    if (!spank_remote(spank))
+        inherited_set_aside();
     for (int i = 0; i < OPTION_COUNT; i++)
         spank_option_register(spank, &(struct spank_option){
                                          .name = (char *)options[i].name,
@@ -71,17 +106,26 @@ void settings_init(spank_t spank, int argc, char **argv)
                                      });
 }
 
-/* `sbatch --export=NONE` keeps options from the batch step of Slurm 22.05, but leaves these. */
+void settings_pass_on(void)
+{
+    bool has_chosen = settings.given[OPTION_REPORT] || settings.given[OPTION_NO_REPORT];
+    for (int i = 0; i < OPTION_COUNT; i++) {
+        bool is_typed = options[i].argument ? settings.given[i] : has_chosen;
+        if (inherited[i] && !is_typed)
+            option_take(i, inherited[i], 1);
+        if (settings.given[i])
+            setenv(variable_of(i).name, settings.values[i], 1);
+    }
+}
+
+/* Inherited options come only this way, and in Slurm 22.05 all those of `sbatch --export=NONE`. */
 void settings_complete(spank_t spank)
 {
-    for (int i = 0; i < OPTION_COUNT; i++) {
-        char name[80], value[PATH_MAX];
-        snprintf(name, sizeof name, "SLURM_SPANK__SLURM_SPANK_OPTION_profit_%s", options[i].name);
-        for (char *dash = name; (dash = strchr(dash, '-'));)
-            *dash = '_';
-        if (!settings.given[i] && spank_getenv(spank, name, value, sizeof value) == ESPANK_SUCCESS)
+    char value[PATH_MAX];
+    for (int i = 0; i < OPTION_COUNT; i++)
+        if (!settings.given[i] &&
+            spank_getenv(spank, variable_of(i).name, value, sizeof value) == ESPANK_SUCCESS)
             option_take(i, value, 1);
-    }
 }
 
 bool settings_asked(void)

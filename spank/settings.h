@@ -28,6 +28,10 @@ extern struct settings settings;
 /* Reads the plugin's arguments and registers the options. */
 void settings_init(spank_t spank, int argc, char **argv);
 
+/* In a command, once its options are read: adds those of the job that it runs in, where it has none
+ * of its own, and leaves the result in the environment. */
+void settings_pass_on(void);
+
 /* On a node: adds the options that reached the job only through its environment. */
 void settings_complete(spank_t spank);
 

@@ -56,6 +56,69 @@ setup() { cluster_enter; }
     assert_files out err
 }
 
+# inside OUTER COMMAND: runs COMMAND in a job with the options OUTER, and waits for all jobs.
+inside() {
+    # shellcheck disable=SC2086 # a list of options
+    submit_plain -p shared $1 <<<"$2"
+    eventually no_job_is_left
+}
+
+no_job_is_left() {
+    [[ -z $(as_user squeue -h) ]]
+}
+
+# assert_reported FOLDER...: those hold a report, and no other folder beneath this one does.
+assert_reported() {
+    assert_equal "$(find . -mindepth 2 -name 'profit-*.txt' -printf '%h\n' | sort | xargs)" \
+        "$(printf './%s\n' "$@" | sort | xargs)"
+}
+
+@test "--profit-report beats an inherited --no-profit-report" {
+    inside --no-profit-report '
+        sbatch --profit-report --profit-dir=typed --wrap "srun true"
+        sbatch --profit-report --profit-dir=unexported --export=NONE --wrap true
+        printf "#!/bin/sh\n#SBATCH --profit-report --profit-dir=line\n" | sbatch
+        srun --profit-report --profit-dir=srun true
+        salloc -p shared --profit-report --profit-dir=salloc srun true
+        sbatch --profit-report --no-profit-report --profit-dir=both --wrap true
+        sbatch --profit-dir=neither --wrap true'
+    assert_reported typed unexported line srun salloc
+    for folder in typed salloc; do
+        read_report $folder/*.sqlite
+        assert_json 'any(.steps[]; .name == "0")'
+    done
+}
+
+@test "--no-profit-report beats an inherited --profit-report, which otherwise holds" {
+    inside --profit-report 'sbatch --no-profit-report --profit-dir=typed --wrap true
+        printf "#!/bin/sh\n#SBATCH --no-profit-report --profit-dir=line\n" | sbatch
+        salloc -p shared --no-profit-report --profit-dir=salloc true
+        srun --no-profit-report true; srun --export=NONE /bin/true
+        sbatch --profit-dir=inherited --wrap true
+        sbatch --profit-dir=unexported --export=NONE --wrap true
+        salloc -p shared --profit-dir=allocated true'
+    assert_reported inherited unexported allocated
+    assert_equal "$(sql "SELECT name FROM step JOIN step_node ON id = step_id
+        WHERE status = 'closed' ORDER BY 1" | xargs)" "1 batch"
+}
+
+@test "the same holds in the shell of an salloc or an srun" {
+    as_user salloc -p shared --no-profit-report sbatch --profit-report --profit-dir=salloc --wrap true
+    as_user srun -p shared --profit-report sh -c 'sbatch --profit-dir=srun --wrap true
+        sbatch --no-profit-report --profit-dir=declined --wrap true'
+    eventually no_job_is_left
+    assert_reported salloc srun
+}
+
+@test "a value that is typed beats an inherited one, and the others are still inherited" {
+    inside '--profit-report --profit-dir=outer --profit-formats=txt' '
+        printf "#!/bin/sh\n#SBATCH --profit-dir=line\n" | sbatch
+        printf "#!/bin/sh\n#SBATCH --profit-dir=overridden\n" | sbatch --profit-dir=typed
+        salloc -p shared --profit-dir=salloc true'
+    assert_reported outer line typed salloc
+    assert_equal "$(find . -name 'profit-*' ! -name '*.txt')" ""
+}
+
 @test "with default=on every job gets a report, silently, unless it declines" {
     cluster_start --nodes 1 --plugstack default=on
     cluster_enter
