@@ -8,6 +8,8 @@
 #define RUN_SPOOL_VARIABLE "PROFIT_RUN_SPOOL"
 /* Names the node of the batch step, whose sampler reads what is node-wide there for all steps. */
 #define BATCH_NODE_VARIABLE "SLURM_PROFIT_BATCH_NODE"
+/* Set for the step of an srun that made the allocation, which ends with it. */
+#define WHOLE_JOB_VARIABLE "SLURM_PROFIT_WHOLE_JOB"
 
 const char *option_check_interval(const char *value);
 const char *option_check_events(const char *value);

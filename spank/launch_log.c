@@ -2,6 +2,7 @@
 
 #include "launch/clock.h"
 #include "launch/host.h"
+#include "spank/c_locale.h"
 #include "spank/rest.h"
 #include "spank/step_name.h"
 
@@ -24,6 +25,7 @@ static struct {
 
 static void *launch_write(void *unused)
 {
+    IN_C_LOCALE;
     const struct launch *launch = &writer.launch;
     int flags = O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC;
     int fd = open(writer.log_path, flags, 0600);
@@ -55,13 +57,18 @@ void launch_log_start(const struct launch *launch)
 
 void launch_log_finish(void)
 {
+    if (!writer.started)
+        return;
+    writer.started = false;
+    struct rest rest = rest_of_srun(writer.launch.noted_job);
     /* It has had the whole of the step, so only the shortest steps ever wait here. */
     double left_s = writer.launch.launched_s + WRITER_PATIENCE_S - clock_steady_s();
-    double until_s = clock_wall_s() + (left_s > 0 ? left_s : 0);
+    double until_s = clock_wall_s() + (left_s > 0 && !rest.is_on ? left_s : 0);
     struct timespec deadline = {(time_t)until_s, (long)((until_s - (double)(time_t)until_s) * 1e9)};
-    if (writer.started && pthread_tryjoin_np(writer.thread, NULL) != 0 &&
-        !rest_is_on(REST_OF_SRUN, writer.launch.job) &&
-        pthread_timedjoin_np(writer.thread, NULL, &deadline) != 0)
-        rest_begin(REST_OF_SRUN, writer.launch.job);
-    writer.started = false;
+    if (pthread_timedjoin_np(writer.thread, NULL, &deadline) == 0) {
+        rest_end(&rest);
+    } else if (writer.launch.noted_job) {
+        rest_clear_expired();
+        rest_keep(&rest, 0);
+    }
 }

@@ -8,6 +8,7 @@
 struct launch {
     const char *spool;
     uint32_t job, step, tasks, nodes;
+    uint32_t noted_job; /* whose later sruns are told if this one waits in vain, or 0 */
     double asked_s, launched_s;
     bool names_job; /* also leave the file by which `profit report JOB` finds the spool */
 };

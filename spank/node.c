@@ -4,8 +4,8 @@
 #include "launch/options.h"
 #include "launch/step.h"
 #include "spank/job.h"
-#include "spank/rest.h"
 #include "spank/settings.h"
+#include "spank/stall.h"
 #include "spank/step_name.h"
 
 #include <fcntl.h>
@@ -19,7 +19,9 @@
 
 static struct {
     struct step_link link; /* its `shared` is NULL where the step is not measured */
+    struct stall stall;
     uint32_t job, id;
+    bool ends_job; /* no step of the job comes after it */
     int ended, status;
     double end_s;
     char fault[256];
@@ -55,9 +57,13 @@ static void lustre_hand_over(void)
 void node_prepare(spank_t spank)
 {
     uint32_t tasks = 1;
-    if (spank_get_item(spank, S_JOB_STEPID, &step.id) != ESPANK_SUCCESS || step.id == STEP_EXTERN)
+    if (spank_get_item(spank, S_JOB_STEPID, &step.id) != ESPANK_SUCCESS)
         return;
     spank_get_item(spank, S_JOB_ID, &step.job);
+    step.ends_job =
+        step.id == STEP_EXTERN || step.id == STEP_BATCH || has_variable(spank, WHOLE_JOB_VARIABLE);
+    if (step.id == STEP_EXTERN)
+        return;
     settings_complete(spank);
     if (step.id == STEP_BATCH) {
         /* A job that was submitted from inside another has that one's. */
@@ -68,7 +74,7 @@ void node_prepare(spank_t spank)
             return;
     } else {
         if (settings.given[OPTION_NO_REPORT] || !has_variable(spank, SPOOL_VARIABLE) ||
-            rest_is_on(REST_OF_NODE, step.job))
+            !stall_open(&step.stall, step.job))
             return;
         spank_get_item(spank, S_JOB_LOCAL_TASK_COUNT, &tasks);
     }
@@ -103,15 +109,18 @@ static void sampler_start(spank_t spank, const char *node)
     uint64_t memory_mib = 0;
     spank_get_item(spank, S_JOB_ALLOC_MEM, &memory_mib);
     struct step_name name = step_name(step.id);
+    /* Counters would get in the way of the job's own, which nobody has agreed to. */
+    bool may_count = settings_asked() || settings.given[OPTION_EVENTS];
     struct step_options options = {
         .spool = variable(spank, SPOOL_VARIABLE, spool, sizeof spool),
         .node = node,
         .step = name.text,
         .config = settings.config,
         .interval = settings.values[OPTION_INTERVAL],
-        .events = settings.values[OPTION_EVENTS],
+        .events = may_count ? settings.values[OPTION_EVENTS] : "none",
         .memory_limit_bytes = memory_mib < 1ULL << 40 ? (double)memory_mib * (1 << 20) : 0,
     };
+    stall_knock(&step.stall, spool);
     step_start_sampler(&step.link, &options, environment_get(spank));
 }
 
@@ -173,8 +182,16 @@ void node_end_task(spank_t spank)
     step.end_s = clock_steady_s();
     bool is_last = ++step.ended == step.link.tasks;
     step_report_reaped(&step.link, local, pid, step.status, is_last);
-    if (is_last && !sampler_finish(spank) && step.id != STEP_BATCH)
-        rest_begin(REST_OF_NODE, step.job);
+    if (!is_last)
+        return;
+    if (!stall_is_over(&step.stall)) {
+        step_close(&step.link);
+        stall_give_up(&step.stall);
+    } else if (step.id == STEP_BATCH) {
+        sampler_finish(spank);
+    } else {
+        stall_record(&step.stall, sampler_finish(spank));
+    }
 }
 
 static void id_format(spank_t spank, char *id, size_t size)
@@ -230,6 +247,10 @@ void node_finish(spank_t spank)
 {
     char spool[PATH_MAX];
     double start_s = step.link.start_s;
+    if (step.ends_job) {
+        rest_clear_job(step.job);
+        rest_clear_expired();
+    }
     if (!step.link.shared)
         return;
     snprintf(spool, sizeof spool, "%.*s", PATH_MAX - 1, step.link.shared->spool);

@@ -1,41 +1,81 @@
 #include "spank/rest.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
-#define PREFIX "/profit-rest-"
+#define OF_NODE "/run/profit-rest-"
+#define OF_SRUN "/dev/shm/profit-rest-"
 
+/* A job whose steps are further apart can afford a wait for each. */
 enum {
-    REST_S = 3600
+    EXPIRY_S = 600
 };
 
-static bool is_fresh(const char *path)
+/* The file's two times are the start and the end of the pause. */
+static struct rest rest_read(const char *path)
 {
-    struct stat status;
-    return lstat(path, &status) == 0 && status.st_uid == geteuid() &&
-           time(NULL) - status.st_mtime < REST_S;
+    struct stat file;
+    struct rest rest = {0};
+    snprintf(rest.path, sizeof rest.path, "%s", path);
+    rest.is_on = lstat(path, &file) == 0 && file.st_uid == geteuid() &&
+                 time(NULL) - file.st_mtime < EXPIRY_S;
+    if (rest.is_on) {
+        rest.pause_s = file.st_mtime - file.st_atime;
+        rest.until = file.st_mtime;
+    }
+    return rest;
 }
 
-void rest_begin(const char *folder, uint32_t job)
+/* Several nodes may share a host. */
+struct rest rest_of_node(uint32_t job, const char *node)
 {
-    char path[48];
-    glob_t old = {0};
-    snprintf(path, sizeof path, "%s" PREFIX "*", folder);
-    if (glob(path, GLOB_NOSORT, NULL, &old) == 0)
-        for (size_t i = 0; i < old.gl_pathc; i++)
-            if (!is_fresh(old.gl_pathv[i]))
-                unlink(old.gl_pathv[i]);
-    globfree(&old);
-    snprintf(path, sizeof path, "%s" PREFIX "%u", folder, job);
-    mknod(path, S_IFREG | 0600, 0);
+    char path[NAME_MAX];
+    snprintf(path, sizeof path, OF_NODE "%u.%s", job, node);
+    return rest_read(path);
 }
 
-bool rest_is_on(const char *folder, uint32_t job)
+struct rest rest_of_srun(uint32_t job)
 {
-    char path[48];
-    snprintf(path, sizeof path, "%s" PREFIX "%u", folder, job);
-    return is_fresh(path);
+    char path[NAME_MAX];
+    snprintf(path, sizeof path, OF_SRUN "%u", job);
+    return rest_read(path);
+}
+
+void rest_keep(const struct rest *rest, time_t pause_s)
+{
+    time_t now = time(NULL);
+    mknod(rest->path, S_IFREG | 0600, 0);
+    utimensat(AT_FDCWD, rest->path, (struct timespec[]){{now, 0}, {now + pause_s, 0}},
+              AT_SYMLINK_NOFOLLOW);
+}
+
+void rest_end(const struct rest *rest)
+{
+    if (rest->is_on)
+        unlink(rest->path);
+}
+
+static void notes_remove(const char *pattern, bool only_expired)
+{
+    glob_t found = {0};
+    if (glob(pattern, GLOB_NOSORT, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            if (!only_expired || !rest_read(found.gl_pathv[i]).is_on)
+                unlink(found.gl_pathv[i]);
+    globfree(&found);
+}
+
+void rest_clear_job(uint32_t job)
+{
+    unlink(rest_of_srun(job).path);
+    notes_remove(rest_of_node(job, "*").path, false);
+}
+
+/* Root does not list a folder that users can fill. */
+void rest_clear_expired(void)
+{
+    notes_remove(geteuid() == 0 ? OF_NODE "*" : OF_SRUN "*", true);
 }

@@ -1,13 +1,30 @@
-/* After a sampler has kept a step waiting, the job's next steps on that node go unmeasured for a
- * while; and after an srun has waited in vain to record its step, the next ones do not wait. A file
- * system that hangs then costs a job of many steps one wait, not one for each. */
+/* A note that a job has waited in vain here, so that its next steps need not. It is an empty file
+ * of the caller's own. */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <time.h>
 
-/* The note is an empty file of the caller's own in that folder, named by the job's id. */
-#define REST_OF_NODE "/run"
-#define REST_OF_SRUN "/dev/shm"
-void rest_begin(const char *folder, uint32_t job);
-bool rest_is_on(const char *folder, uint32_t job);
+struct rest {
+    char path[NAME_MAX];
+    bool is_on;
+    time_t pause_s, until; /* before its end, not even a try is worth it */
+};
+
+/* Root's note on a node's samplers, and the user's on srun's record of steps. */
+struct rest rest_of_node(uint32_t job, const char *node);
+struct rest rest_of_srun(uint32_t job);
+
+/* Makes or renews the note. One that is not renewed expires. */
+void rest_keep(const struct rest *rest, time_t pause_s);
+
+void rest_end(const struct rest *rest);
+
+/* Removes the notes that a job which is ending has on this host. */
+void rest_clear_job(uint32_t job);
+
+/* Removes the caller's expired notes. Slurm tells a plugin of a job's end only on its first node.
+ */
+void rest_clear_expired(void);

@@ -2,8 +2,10 @@
 
 #include "launch/clock.h"
 #include "launch/options.h"
+#include "spank/c_locale.h"
 #include "spank/job.h"
 #include "spank/launch_log.h"
+#include "spank/rest.h"
 #include "spank/settings.h"
 #include "spank/step_name.h"
 
@@ -36,6 +38,7 @@ static uint32_t job_parse(const char *id)
  */
 static void status_keep(int code, void *unused)
 {
+    IN_C_LOCALE;
     (void)unused;
     if (command.is_srun && !command.launched_s)
         submit_finish();
@@ -86,6 +89,7 @@ void submit_prepare(void)
     command.is_srun = is_srun;
     command.asked_s = clock_steady_s();
     command.outer_job = job_parse(getenv("SLURM_JOB_ID"));
+    unsetenv(WHOLE_JOB_VARIABLE);
     if (is_srun && command.outer_job && getenv(SPOOL_VARIABLE))
         return;
     unsetenv(SPOOL_VARIABLE);
@@ -97,6 +101,8 @@ void submit_prepare(void)
         is_srun && (command.outer_job || getenv("SLURM_JOBID") || option_find("--jobid", NULL));
     if (!command.joins || settings_asked())
         report_own(command.joins ? "step" : is_srun ? "srun" : "salloc");
+    if (is_srun && !command.joins)
+        setenv(WHOLE_JOB_VARIABLE, "1", 1);
 }
 
 void submit_launch(spank_t spank)
@@ -118,6 +124,7 @@ void submit_launch(spank_t spank)
     if (command.spool[0] && !command.joins)
         launch.asked_s = launch.launched_s;
     launch.names_job = command.spool[0] || launch.step == 0 || launch.step == STEP_INTERACTIVE;
+    launch.noted_job = command.outer_job ? command.outer_job : command.joins ? launch.job : 0;
     launch_log_start(&launch);
 }
 
@@ -132,6 +139,8 @@ void submit_finish(void)
     const char *id = getenv("SLURM_JOB_ID");
     bool has_started =
         command.is_srun ? command.launched_s > 0 : job_parse(id) != command.outer_job;
+    if (has_started && !command.joins)
+        rest_clear_job(job_parse(id));
     job_end(&(struct job_end){
         .spool = command.spool,
         .id = has_started && id ? id : "",

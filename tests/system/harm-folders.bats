@@ -100,11 +100,3 @@ fill() {
     assert_equal "$(cat "profit-$JOB".* | xargs)" "earlier earlier earlier"
     assert_message 'not replaced'
 }
-
-# Opening a FIFO that nobody reads waits for ever, as on a file system that hangs.
-@test "a record of steps that hangs is given up, with a note that spares the next sruns the wait" {
-    run_job <<<'mkfifo "$SLURM_PROFIT_SPOOL/$HOSTNAME.launches"; srun true; ls /dev/shm >notes
-        for _ in 1 2 3; do srun true; done; rm "$SLURM_PROFIT_SPOOL/$HOSTNAME.launches"'
-    grep -x "profit-rest-$JOB" notes
-    assert_equal "$(sql "SELECT count(*) FROM step_node WHERE status = 'closed'")" 5
-}

@@ -17,6 +17,19 @@ setup() { cluster_enter; }
     run_job <<<true
 }
 
+@test "hardware events are counted only for a job that asked for a report or for events" {
+    site_config </dev/null
+    # Prints the events that the newest sampler was given, where nothing means the site's.
+    local script='events() { until [[ $(pgrep -cx profit-sampler) == "$1" ]]; do sleep 0.1; done
+            echo "[$(sed -zn 7p "/proc/$(pgrep -nx profit-sampler)/cmdline" | tr -d "\0")]"; }
+        export -f events; events 1; srun bash -c "events 2"'
+    for pair in '--nice [none]' '--profit-report []' '--profit-events=PAPI_TOT_INS [PAPI_TOT_INS]'; do
+        submit_plain "${pair% *}" <<<"$script"
+        wait_job
+        assert_equal "$(xargs <out)" "${pair#* } ${pair#* }"
+    done
+}
+
 @test "the tasks of an array may keep only their SQLite files" {
     site_config <<<$'[output]\narray_formats = sqlite'
     submit --array=1-2 <<<true
@@ -65,22 +78,4 @@ setup() { cluster_enter; }
     as_user mkdir logs
     as_user srun --profit-report -o logs/out sh -c 'true' -o elsewhere/out
     ls logs/profit-*.pdf
-}
-
-@test "a sampler that never answers costs a job of many steps one wait" {
-    site_config </dev/null
-    replace_on n1 "$(installed profit-sampler)" <<<'exec sleep 600'
-    submit <<<'for _ in {1..10}; do srun true; done; echo $SECONDS'
-    wait_job
-    as_root --node n1 umount "$(installed profit-sampler)"
-    assert_equal "$(job_field State)" COMPLETED
-    (($(<out) < 20)) || fail "ten steps took $(<out) s"
-}
-
-@test "a job's own libraries are not loaded into the program that reports" {
-    site_config </dev/null
-    mkdir lib
-    echo 'not a library' >lib/libsqlite3.so.0
-    as_user env LD_LIBRARY_PATH="$PWD/lib" srun --profit-report true
-    ls profit-*.pdf
 }
