@@ -13,7 +13,7 @@ enum {
 
 struct message {
     enum {
-        MESSAGE_TASK_START, /* descriptors: the clock if has_clock, then events; may repeat */
+        MESSAGE_TASK_START, /* a task is about to run its program */
         MESSAGE_REAPED,     /* the parent has waited for a process */
         MESSAGE_GPU,        /* descriptor: the socket to a task's profit-gpu */
         MESSAGE_TAIL,       /* descriptor: memory that outlives the sampler (sampler/tail.h) */
@@ -25,8 +25,6 @@ struct message {
     /* MESSAGE_TASK_START */
     char program[16];
     double children_faults; /* of those that it has waited for already */
-    bool has_clock;
-    int events_errno;
     /* MESSAGE_REAPED */
     int status;
     bool is_last;

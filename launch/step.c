@@ -3,11 +3,9 @@
 #include "launch/clock.h"
 #include "launch/paths.h"
 #include "launch/reaped.h"
-#include "launch/task_events.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/perf_event.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -93,6 +91,9 @@ void step_report_reaped(struct step_link *link, int local_task, pid_t pid, int s
         .reaped = reaped_read(link->process),
         .largest_bytes = (double)children.ru_maxrss * 1024,
     };
+    /* /proc rounds down to ticks, but it alone serves where the caller is the parent's clone. */
+    usage_raise(&message.reaped, &(struct usage){{clock_seconds(children.ru_utime),
+                                                  clock_seconds(children.ru_stime)}});
     message_send(link->inbox, &message, NULL, 0);
     if (is_last)
         shutdown(link->inbox, SHUT_WR);
@@ -169,21 +170,6 @@ void step_start_sampler(struct step_link *link, const struct step_options *optio
     descriptors_close(ends, count);
 }
 
-int step_open_task_clock(void)
-{
-    /* Leaving out the kernel is what lets a user open it. A clock that only counts still runs
-     * there. */
-    struct perf_event_attr clock = {
-        .type = PERF_TYPE_SOFTWARE,
-        .size = sizeof clock,
-        .config = PERF_COUNT_SW_TASK_CLOCK,
-        .inherit = 1,
-        .exclude_kernel = 1,
-        .exclude_hv = 1,
-    };
-    return (int)syscall(SYS_perf_event_open, &clock, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-}
-
 void step_announce_task(struct step_link *link, int local_task, int task, const char *command)
 {
     struct message message = {
@@ -193,34 +179,7 @@ void step_announce_task(struct step_link *link, int local_task, int task, const 
     struct rusage children = {0};
     getrusage(RUSAGE_CHILDREN, &children);
     message.children_faults = (double)children.ru_minflt;
-
-    /* The events of all the node's tasks count against this limit while they are on their way. */
-    struct rlimit files;
-    bool has_limit = getrlimit(RLIMIT_NOFILE, &files) == 0;
-    if (has_limit)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-
-    int fds[1 + TASK_EVENTS_MOST];
-    fds[0] = step_open_task_clock();
-    message.has_clock = fds[0] >= 0;
-    int events = task_events_open(fds + message.has_clock, local_task, link->tasks);
-    message.events_errno = events < 0 ? errno : 0;
-    int count = message.has_clock + (events < 0 ? 0 : events);
-    int sent = 0;
-    do {
-        int piece = count - sent < MESSAGE_FDS_MOST ? count - sent : MESSAGE_FDS_MOST;
-        bool refused = message_send(link->inbox, &message, fds + sent, piece) != 0;
-        message.has_clock = false;
-        if (refused) {
-            message.events_errno = errno;
-            message_send(link->inbox, &message, NULL, 0);
-            break;
-        }
-        sent += piece;
-    } while (sent < count);
-    descriptors_close(fds, count);
-    if (has_limit)
-        setrlimit(RLIMIT_NOFILE, &files);
+    message_send(link->inbox, &message, NULL, 0);
 }
 
 /* Where a cgroup hides the other GPUs, every task's variable reads "0", so the device files that

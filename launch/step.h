@@ -61,6 +61,3 @@ void step_announce_task(struct step_link *link, int local_task, int task, const 
  */
 void step_cover_gpus(struct step_link *link, int local_task, const char *visible,
                      char *const *environment);
-
-/* Opens a counter of the CPU time of this process and all that it will start, or returns -1. */
-int step_open_task_clock(void);

@@ -4,6 +4,7 @@
 #include "common/config.h"
 
 #include <stdbool.h>
+#include <string.h>
 
 struct step_context {
     const struct config *config; /* may be NULL */
@@ -18,3 +19,8 @@ struct step_context {
     const int *handed_fds; /* Lustre statistics that slurmstepd opened; usually none */
     int handed_count;
 };
+
+static inline bool step_counts_events(const struct step_context *context)
+{
+    return context->events && strcmp(context->events, "none") != 0;
+}

@@ -1,22 +1,16 @@
 #include "sampler/cpu.h"
 
-#include "launch/step.h"
+#include "sampler/events/event.h"
 #include "sampler/file.h"
 
 #include <math.h>
-#include <unistd.h>
 
 void cpu_open(struct cpu *cpu, struct cgroup *cgroup, double start_s)
 {
     *cpu = (struct cpu){.cgroup = cgroup, .until_s = start_s, .unstolen_share = 1};
     struct cgroup_cpu reading;
-    if (cgroup_read_cpu(cgroup, false, &reading) == 0)
-        return;
-    /* The tasks can open theirs if this process can. */
-    int clock = step_open_task_clock();
-    cpu->method = clock >= 0 ? CPU_BY_TASK_CLOCK : CPU_BY_PROCESSES;
-    if (clock >= 0)
-        close(clock);
+    if (cgroup_read_cpu(cgroup, false, &reading) != 0)
+        cpu->method = events_refusal() ? CPU_BY_PROCESSES : CPU_BY_TASK_CLOCK;
 }
 
 const char *cpu_method_name(const struct cpu *cpu)
@@ -48,14 +42,16 @@ static struct cgroup_cpu read_without_cgroup(struct cpu *cpu, const struct proce
                                              bool looked)
 {
     const struct usage *total = &processes->total;
-    if (cpu->method == CPU_BY_TASK_CLOCK) {
-        if (looked)
-            theft_update(cpu, processes->proc);
-        double clock_s = fmax(tasks_read_clocks(&processes->tasks), cpu->clock_s);
+    double seen_s = processes_read_cpu_s(processes), clock_s = clocks_read_s(&cpu->clocks);
+    if (looked && cpu->method == CPU_BY_TASK_CLOCK && processes->has_strays)
+        theft_update(cpu, processes->proc);
+    /* The clocks take over from what was seen before they began. */
+    if (clock_s > 0)
         cpu->unstolen_s += (clock_s - cpu->clock_s) * cpu->unstolen_share;
-        cpu->clock_s = clock_s;
-    }
-    return (struct cgroup_cpu){fmax(cpu->unstolen_s, usage_cpu_s(total)),
+    else
+        cpu->unstolen_s = seen_s;
+    cpu->clock_s = clock_s;
+    return (struct cgroup_cpu){fmax(cpu->unstolen_s, seen_s),
                                looked ? total->of[USAGE_USER_S] : NAN,
                                looked ? total->of[USAGE_SYSTEM_S] : NAN};
 }
@@ -65,11 +61,10 @@ double cpu_sample(struct cpu *cpu, const struct processes *processes,
                   struct recorder *recorder)
 {
     struct cgroup_cpu now;
-    if (cpu->method == CPU_BY_CGROUP ? cgroup_read_cpu(cpu->cgroup, true, &now) != 0
-                                     : cpu->method == CPU_BY_PROCESSES && !looked)
-        return NAN;
     if (cpu->method != CPU_BY_CGROUP)
         now = read_without_cgroup(cpu, processes, looked);
+    else if (cgroup_read_cpu(cpu->cgroup, true, &now) != 0)
+        return NAN;
 
     /* Ticks give the split but not the amount. */
     if (now.user_s + now.system_s > 0)

@@ -18,6 +18,7 @@ static const double READERS_PATIENCE_S = 1.25, PROFILE_PATIENCE_S = 2.5;
 /* How long the last task's counters are awaited, after its process has gone. */
 static const double REAPING_PATIENCE_S = 2;
 
+static const double FIRST_TICK_S = 0.02;
 static const double FROZEN_LEAST_S = 1.5;
 /* Such a step writes only once. */
 static const double SHORT_STEP_S = 2;
@@ -26,6 +27,7 @@ struct loop {
     struct step_context *context;
     struct meter meter;
     struct readers *readers;
+    struct watch watch;
     struct profile *profile;
     struct tail *tail;
     int inbox, signals;
@@ -35,24 +37,11 @@ struct loop {
     double sample_due_s, helpers_due_s, empty_since_s;
 };
 
-static void task_start(struct loop *loop, const struct message *message, const int *fds, int count)
-{
-    int clock = message->has_clock && count > 0 ? fds[0] : -1;
-    int clocks = clock >= 0;
-    if (clocks && loop->meter.cpu.method != CPU_BY_TASK_CLOCK) {
-        close(clock);
-        clock = -1;
-    }
-    processes_add_task(&loop->meter.processes, message, clock);
-    profile_add_task(loop->profile, message->task, message->pid, fds + clocks, count - clocks,
-                     message->events_errno);
-}
-
 static void message_handle(struct loop *loop, const struct message *message, const int *fds,
                            int count)
 {
     if (message->type == MESSAGE_TASK_START) {
-        task_start(loop, message, fds, count);
+        processes_add_task(&loop->meter.processes, message);
     } else if (message->type == MESSAGE_REAPED) {
         processes_reap(&loop->meter.processes, message);
         loop->ended |= message->is_last;
@@ -83,7 +72,8 @@ static void helpers_open(struct loop *loop)
     loop->context->handed_fds = loop->handed;
     loop->context->handed_count = is_handed ? count : 0;
     loop->readers = readers_open(loop->context, loop->meter.recorder);
-    loop->profile = profile_open(loop->context, loop->meter.recorder);
+    loop->profile = profile_open(&loop->meter, &loop->watch);
+    watch_open(&loop->watch, &loop->meter, profile_sink(loop->profile));
     if (count >= 0 && !is_handed)
         message_handle(loop, &message, loop->handed, count);
 }
@@ -98,13 +88,22 @@ static void helpers_list(struct loop *loop)
     overhead->count = count;
 }
 
-static void helpers_tick(struct loop *loop, double now_s)
+static void counted_list(struct loop *loop)
 {
-    const struct cpu *cpu = &loop->meter.cpu;
-    bool frugal = meter_is_frugal(&loop->meter);
+    size_t count;
+    struct job_process *list = watch_list(&loop->watch, &count);
+    if (list)
+        readers_set_counted(loop->readers, list, count);
+}
+
+static void helpers_tick(struct loop *loop, double now_s, bool urgent)
+{
+    loop->watch.counts = readers_count(loop->readers);
+    double watch_due_s = watch_tick(&loop->watch, now_s);
+    counted_list(loop);
+    profile_tick(loop->profile, now_s, urgent);
     loop->helpers_due_s =
-        fmin(readers_tick(loop->readers, now_s, frugal),
-             profile_tick(loop->profile, now_s, cpu->user_s, cpu->system_s, frugal));
+        fmin(watch_due_s, readers_tick(loop->readers, now_s, meter_is_frugal(&loop->meter)));
 }
 
 /* One that is not `stored` only waits in the tail. */
@@ -140,7 +139,7 @@ static void sample_and_store(struct loop *loop, double now_s, bool warned)
     double from_s = meter->sampled_s;
     sample_take(loop, now_s, false);
     meter_record_overhead(meter, from_s);
-    helpers_tick(loop, now_s);
+    helpers_tick(loop, now_s, warned);
     bool stores = warned || recorder_snapshot_due(meter->recorder, now_s);
     if (stores || tail_wants_snapshot(loop->tail, meter))
         snapshot_take(loop, stores);
@@ -180,7 +179,9 @@ static void loop_turn(struct loop *loop)
     bool is_young = meter->look_due_s < loop->context->start_s + 2 * loop->context->interval_s;
     double sample_s = fmin(loop->sample_due_s, is_young ? meter->look_due_s : INFINITY);
     double wait_s = fmax(fmin(sample_s, loop->helpers_due_s) - clock_steady_s(), 0);
-    struct pollfd watched[] = {{loop->inbox, POLLIN, 0}, {loop->signals, POLLIN, 0}};
+    struct pollfd watched[] = {{loop->inbox, POLLIN, 0},
+                               {loop->signals, POLLIN, 0},
+                               {loop->watch.holds.poller, POLLIN, 0}};
     double wake_s = clock_steady_s() + wait_s;
     poll(watched, COUNT(watched), (int)ceil(wait_s * 1000));
     /* A sampler that was only stopped by someone wakes to a signal. */
@@ -194,8 +195,8 @@ static void loop_turn(struct loop *loop)
         return;
     if (now_s >= sample_s && meter->sampled_s < sample_s)
         sample_and_store(loop, now_s, false);
-    else if (now_s >= loop->helpers_due_s)
-        helpers_tick(loop, now_s);
+    else if (now_s >= loop->helpers_due_s || watched[2].revents)
+        helpers_tick(loop, now_s, false);
 }
 
 static int loop_end(struct loop *loop, struct error *error)
@@ -208,10 +209,9 @@ static int loop_end(struct loop *loop, struct error *error)
     tail_keep(loop->tail, meter);
     if (now_s - loop->context->start_s > SHORT_STEP_S)
         recorder_tick(meter->recorder, now_s, true, &retried);
-    bool frugal = meter_is_frugal(meter);
-    profile_tick(loop->profile, now_s, meter->cpu.user_s, meter->cpu.system_s, frugal);
+    watch_end(&loop->watch, now_s);
     readers_end(loop->readers, now_s + READERS_PATIENCE_S);
-    profile_end(loop->profile, now_s + PROFILE_PATIENCE_S, frugal);
+    profile_end(loop->profile, now_s + PROFILE_PATIENCE_S);
     snapshot_take(loop, true);
     helpers_list(loop);
     overhead_read_cpu(&meter->overhead);
@@ -237,6 +237,7 @@ int loop_run(struct step_context *context, const struct meter_setup *setup, int 
         .inbox = inbox,
         .signals = signals_open(),
         .sample_due_s = context->start_s + context->interval_s,
+        .helpers_due_s = context->start_s + FIRST_TICK_S,
         .empty_since_s = context->start_s,
     };
     int result = -1;
@@ -246,6 +247,7 @@ int loop_run(struct step_context *context, const struct meter_setup *setup, int 
             loop_turn(&loop);
         result = loop_end(&loop, error);
         tail_close(loop.tail);
+        watch_close(&loop.watch);
         profile_close(loop.profile);
         readers_close(loop.readers);
     } else {

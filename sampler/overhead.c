@@ -1,5 +1,6 @@
 #include "sampler/overhead.h"
 
+#include "launch/clock.h"
 #include "sampler/proc.h"
 
 #include <fcntl.h>
@@ -9,7 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <time.h>
 
 enum {
     OTHERS_MOST = 32
@@ -18,24 +18,15 @@ enum {
 /* One that has exited shows its peak nowhere until it is reaped, so it is taken at its limit. */
 static const double UNREAPED_HELPER_BYTES = 64 << 20;
 
-static double seconds(struct timeval time)
-{
-    return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
-}
-
 void overhead_read_cpu(struct overhead *overhead)
 {
     struct rusage own, ended;
     getrusage(RUSAGE_SELF, &own);
     getrusage(RUSAGE_CHILDREN, &ended);
-    double system_s = seconds(own.ru_stime) + seconds(ended.ru_stime);
-    double cpu_s = system_s + seconds(own.ru_utime) + seconds(ended.ru_utime);
-    for (size_t i = 1; i < overhead->count; i++) {
-        clockid_t clock;
-        struct timespec used;
-        if (clock_getcpuclockid(overhead->pids[i], &clock) == 0 && clock_gettime(clock, &used) == 0)
-            cpu_s += (double)used.tv_sec + (double)used.tv_nsec * 1e-9;
-    }
+    double system_s = clock_seconds(own.ru_stime) + clock_seconds(ended.ru_stime);
+    double cpu_s = system_s + clock_seconds(own.ru_utime) + clock_seconds(ended.ru_utime);
+    for (size_t i = 1; i < overhead->count; i++)
+        cpu_s += fmax(proc_cpu_s(overhead->pids[i]), 0);
     overhead->cpu_s = fmax(overhead->cpu_s, cpu_s);
     overhead->system_s = fmax(overhead->system_s, system_s);
 }

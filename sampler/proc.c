@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Fields of the stat file, numbered as in proc(5). */
@@ -145,6 +146,15 @@ char *proc_load(int proc, pid_t pid, const char *file, size_t *length)
     char path[64];
     snprintf(path, sizeof path, "%d/%s", pid, file);
     return file_load(proc, path, length);
+}
+
+double proc_cpu_s(pid_t pid)
+{
+    clockid_t clock;
+    struct timespec used;
+    return clock_getcpuclockid(pid, &clock) == 0 && clock_gettime(clock, &used) == 0
+               ? (double)used.tv_sec + (double)used.tv_nsec * 1e-9
+               : NAN;
 }
 
 const char *proc_variable(const char *environment, size_t length, const char *name)

@@ -56,5 +56,8 @@ const char *proc_read(int proc, pid_t pid, pid_t tid, const char *file);
 /* The whole of /proc/PID/FILE, as file_load() gives it. */
 char *proc_load(int proc, pid_t pid, const char *file, size_t *length);
 
+/* The CPU time of a process, with that of its ended threads; NAN if it is gone. */
+double proc_cpu_s(pid_t pid);
+
 /* The value of a variable in the text of /proc/PID/environ, or NULL. */
 const char *proc_variable(const char *environment, size_t length, const char *name);

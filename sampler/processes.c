@@ -73,14 +73,11 @@ static void process_add(pid_t pid, void *user)
         process->ran_on = calloc(1, sizeof *process->ran_on);
 }
 
-void processes_add_task(struct processes *processes, const struct message *message, int clock)
+void processes_add_task(struct processes *processes, const struct message *message)
 {
     struct task *task = tasks_find(&processes->tasks, message->local_task);
-    if (task->pid)
-        return;
     task->id = message->task;
     task->pid = message->pid;
-    task->clock = clock;
     snprintf(task->program, sizeof task->program, "%.15s", message->program);
     processes->tasks.announced++;
     process_add(task->pid, processes);
@@ -154,14 +151,23 @@ static void process_read(struct processes *processes, struct process *process)
     processes->living += stat.state != 'Z' || stat.threads > 1;
 }
 
-/* Keeps the counters of a vanished process unless they have passed, or will, to a parent. */
-static void process_settle(struct processes *processes, const struct process *process)
+/* Whether its counters pass to no parent when it ends. */
+static bool is_stray(const struct processes *processes, const struct process *process)
 {
     if (!process->program || process->reaped || process->stat.parent == processes->members.parent)
-        return;
+        return false;
     const struct process *parent = process_find(processes, process->stat.parent);
-    if (!parent || parent->stat.ignores_children)
-        usage_add(&process->task->settled, &process->whole, 1);
+    return !parent || parent->stat.ignores_children;
+}
+
+static void strays_settle(struct processes *processes)
+{
+    for (const struct process *process = processes->table; process; process = process->hh.next) {
+        bool strays = is_stray(processes, process);
+        processes->has_strays |= strays || process->stat.ignores_children;
+        if (strays && process->gone)
+            usage_add(&process->task->settled, &process->whole, 1);
+    }
 }
 
 static void totals_update(struct processes *processes)
@@ -229,9 +235,7 @@ struct thread_sums processes_look(struct processes *processes, const struct look
     threads_begin(&processes->threads, look->now_s, look->span_s);
     for (process = processes->table; process; process = process->hh.next)
         process_read(processes, process);
-    for (process = processes->table; process; process = process->hh.next)
-        if (process->gone)
-            process_settle(processes, process);
+    strays_settle(processes);
     totals_update(processes);
     tails_charge(processes, look->span_s);
     HASH_ITER (hh, processes->table, process, next)
@@ -241,6 +245,15 @@ struct thread_sums processes_look(struct processes *processes, const struct look
     double age_s = look->now_s - processes->members.context->start_s;
     numa_check_one(&processes->numa, processes->proc, processes->table, age_s);
     return threads_end(&processes->threads);
+}
+
+double processes_read_cpu_s(const struct processes *processes)
+{
+    double cpu_s = usage_cpu_s(&processes->total);
+    for (const struct process *process = processes->table; process; process = process->hh.next)
+        if (process->program && !process->gone)
+            cpu_s += fmax(proc_cpu_s(process->pid) - usage_cpu_s(&process->own), 0);
+    return cpu_s;
 }
 
 char processes_task_state(const struct processes *processes)
@@ -258,19 +271,14 @@ char processes_task_state(const struct processes *processes)
 
 struct job_process *processes_list(const struct processes *processes, size_t *count)
 {
-    const struct tasks *tasks = &processes->tasks;
     struct job_process *list = calloc(HASH_COUNT(processes->table) + 1, sizeof *list);
     *count = 0;
     for (struct process *process = processes->table; list && process; process = process->hh.next)
-        /* Until its task has announced itself, a process would be taken for an orphan. */
-        if (process->task && (process->task->pid || tasks->announced == tasks->count))
-            list[(*count)++] = (struct job_process){
-                .pid = process->pid,
-                .task = process->task->id,
-                .is_task = process->pid == process->task->pid,
-                .read_bytes = process->own.of[USAGE_READ_BYTES],
-                .write_bytes = process->own.of[USAGE_WRITE_BYTES],
-            };
+        list[(*count)++] = (struct job_process){
+            .pid = process->pid,
+            .read_bytes = process->own.of[USAGE_READ_BYTES],
+            .write_bytes = process->own.of[USAGE_WRITE_BYTES],
+        };
     return list;
 }
 

@@ -25,7 +25,8 @@ struct processes {
     struct usage unexplained; /* by any program, at the last look */
     int living;               /* at the last look, without zombies */
     unsigned looks;
-    int vanished; /* at the last look */
+    int vanished;    /* at the last look */
+    bool has_strays; /* some process was seen that nobody will wait for, or that waits for none */
 };
 
 /* `root` is open on "/", or on a tree that stands for it. Borrows `context` and `cgroup`. */
@@ -33,8 +34,8 @@ int processes_open(struct processes *processes, int root, const struct step_cont
                    const struct cgroup *cgroup, pid_t parent, int tasks);
 void processes_close(struct processes *processes);
 
-/* For MESSAGE_TASK_START, with the task's clock or -1, and for MESSAGE_REAPED. */
-void processes_add_task(struct processes *processes, const struct message *message, int clock);
+/* For MESSAGE_TASK_START and for MESSAGE_REAPED. */
+void processes_add_task(struct processes *processes, const struct message *message);
 void processes_reap(struct processes *processes, const struct message *message);
 
 struct look {
@@ -44,6 +45,9 @@ struct look {
     size_t our_count;
 };
 struct thread_sums processes_look(struct processes *processes, const struct look *look);
+
+/* The CPU time of all so far: that of the last look, and what those seen in it have used since. */
+double processes_read_cpu_s(const struct processes *processes);
 
 /* The state, as a letter of proc(5), of the first task that is still there; 0 if none is. */
 char processes_task_state(const struct processes *processes);

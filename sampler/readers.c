@@ -22,6 +22,7 @@ struct reader {
     double waited_s; /* for the source that is being read */
     double cpu_s;    /* what the last round of readings cost */
     bool asked_last;
+    bool has_news;               /* it follows threads, and they have changed */
     int follower;                /* the place of its source if that follows I/O, or -1 */
     double io_bytes;             /* the step's when it was last asked */
     double read_s[SOURCES_MOST]; /* each source's previous reading, or 0 */
@@ -34,8 +35,8 @@ struct readers {
     struct request request;
     struct reader *list;
     size_t count;
-    struct job_process *processes;
-    size_t process_count;
+    struct job_process *processes, *counted;
+    size_t process_count, counted_count;
     double io_bytes; /* of those processes */
     struct rows rows[SOURCES_MOST];
     double now_s;
@@ -46,6 +47,12 @@ struct readers {
 #define FOR_EACH_READER(readers)                                                                   \
     for (struct reader *reader = (readers) ? (readers)->list : NULL;                               \
          reader && reader < (readers)->list + (readers)->count; reader++)
+
+static bool follows_threads(const struct readers *readers, const struct reader *reader)
+{
+    int program = reader->channel.program;
+    return reader->sources && program >= 0 && readers->table->entries[program].follows_threads;
+}
 
 static void reader_close(struct readers *readers, struct reader *reader)
 {
@@ -87,7 +94,8 @@ static void reader_ask(struct readers *readers, struct reader *reader, bool last
         reader_fail(readers, reader, reader->sources, "failed", error.text);
         return;
     }
-    size_t process_count = 0;
+    bool counts = follows_threads(readers, reader);
+    size_t process_count = counts ? readers->counted_count : 0;
     for (size_t i = 0; i < readers->table->count; i++)
         if (reader->sources >> i & 1 && readers->table->entries[i].needs_processes)
             process_count = readers->process_count;
@@ -96,7 +104,9 @@ static void reader_ask(struct readers *readers, struct reader *reader, bool last
     readers->request.last = reader->asked_last = last;
     reader->waited_s = reader->cpu_s = 0;
     reader->io_bytes = readers->io_bytes;
-    if (channel_ask(channel, readers->request, readers->processes, process_count) < 0)
+    reader->has_news = false;
+    if (channel_ask(channel, readers->request, counts ? readers->counted : readers->processes,
+                    process_count) < 0)
         reader_lose(readers, reader);
 }
 
@@ -249,6 +259,27 @@ void readers_set_processes(struct readers *readers, const struct job_process *pr
     readers->process_count = count;
 }
 
+void readers_set_counted(struct readers *readers, struct job_process *list, size_t count)
+{
+    if (!readers) {
+        free(list);
+        return;
+    }
+    free(readers->counted);
+    readers->counted = list;
+    readers->counted_count = count;
+    FOR_EACH_READER (readers)
+        reader->has_news = follows_threads(readers, reader);
+}
+
+bool readers_count(const struct readers *readers)
+{
+    FOR_EACH_READER (readers)
+        if (follows_threads(readers, reader))
+            return true;
+    return false;
+}
+
 /* A program that can do without its past is started again when there is room. */
 static void reader_spare_memory(struct readers *readers, struct reader *reader)
 {
@@ -256,7 +287,7 @@ static void reader_spare_memory(struct readers *readers, struct reader *reader)
     const struct source_entry *entry = &readers->table->entries[channel->program];
     recorder_note(readers->intake.recorder, entry->name, "missing",
                   "not read while the job was near its memory limit");
-    if (channel->socket >= 0 && (!channel->child || entry->needs_processes))
+    if (channel->socket >= 0 && (!channel->child || entry->follows_threads))
         reader->sources = 0;
     reader->read_s[channel->program] = 0;
     reader_close(readers, reader);
@@ -274,7 +305,7 @@ static void reader_tick(struct readers *readers, struct reader *reader, double p
         return;
     /* Samples are never exactly on time, and a tick that is a little early should not be missed. */
     double slack_s = reader->asked_s > 0 ? readers->context->interval_s / 10 : 0;
-    bool due = readers->now_s >= reader->due_s - slack_s;
+    bool due = readers->now_s >= reader->due_s - slack_s || (reader->has_news && reader->asked_s);
     bool ready = !channel->pending && (channel->socket >= 0 || !channel->pid);
     if (channel->program >= 0 && readers->frugal && (due || channel->socket >= 0))
         reader_spare_memory(readers, reader);
@@ -299,6 +330,9 @@ double readers_tick(struct readers *readers, double now_s, bool frugal)
         if (reader->sources && reader->channel.program >= 0 && !reader->asked_s &&
             reader->due_s > now_s)
             next_s = fmin(next_s, reader->due_s);
+        /* The news waits for the answer before it, and longer for one that is slow to come. */
+        if (reader->sources && reader->has_news && reader->channel.pending)
+            next_s = fmin(next_s, now_s + fmax((now_s - reader->asked_s) / 2, 0.005));
     }
     return next_s < now_s + readers->context->interval_s * 0.9 ? next_s : INFINITY;
 }
@@ -382,6 +416,7 @@ void readers_close(struct readers *readers)
         rows_free(&readers->rows[i]);
     intake_free(&readers->intake);
     free(readers->processes);
+    free(readers->counted);
     free(readers->list);
     free(readers);
 }

@@ -26,6 +26,12 @@ void readers_adopt_gpu(struct readers *readers, int socket);
 void readers_set_processes(struct readers *readers, const struct job_process *processes,
                            size_t count);
 
+/* Takes the list of processes and of threads to count (sampler/events/watch.h). */
+void readers_set_counted(struct readers *readers, struct job_process *list, size_t count);
+
+/* Whether a source still wants that list. */
+bool readers_count(const struct readers *readers);
+
 /* Records the answers that have come, starts the sources whose time it is, and asks those that
  * are due. With `frugal` the job is near its memory limit: start no process, and end those that
  * run. Returns when it next wants a call, if sooner than the next sample; otherwise INFINITY. */

@@ -1,10 +1,8 @@
 #include "sampler/tasks.h"
 
 #include <math.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 int tasks_open(struct tasks *tasks, int count)
 {
@@ -13,15 +11,12 @@ int tasks_open(struct tasks *tasks, int count)
         return -1;
     tasks->count = count;
     for (int i = 0; i <= count; i++)
-        tasks->items[i].id = tasks->items[i].clock = tasks->items[i].status = -1;
+        tasks->items[i].id = tasks->items[i].status = -1;
     return 0;
 }
 
 void tasks_close(struct tasks *tasks)
 {
-    for (int i = 0; i < tasks->count; i++)
-        if (tasks->items[i].clock >= 0)
-            close(tasks->items[i].clock);
     free(tasks->items);
     *tasks = (struct tasks){0};
 }
@@ -47,18 +42,6 @@ struct usage tasks_reap(struct tasks *tasks, const struct message *message)
         tasks->ended++;
     }
     return used;
-}
-
-double tasks_read_clocks(const struct tasks *tasks)
-{
-    double total_s = 0;
-    for (int i = 0; i < tasks->count; i++) {
-        uint64_t nanoseconds;
-        int clock = tasks->items[i].clock;
-        if (clock >= 0 && read(clock, &nanoseconds, sizeof nanoseconds) == sizeof nanoseconds)
-            total_s += (double)nanoseconds * 1e-9;
-    }
-    return total_s;
 }
 
 int tasks_status(const struct tasks *tasks)

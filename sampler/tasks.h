@@ -10,7 +10,6 @@ struct task {
     pid_t pid; /* 0 until announced */
     bool ended;
     int status;
-    int clock; /* its task clock, or -1 */
     char program[PROC_NAME_SIZE];
     double program_cpu_s; /* of the process that gave it that name */
     struct usage settled; /* of its processes that are gone and in no living parent's counters */
@@ -37,9 +36,6 @@ struct task *tasks_find(struct tasks *tasks, int local_task);
 
 /* Returns what the reaped process used, with the descendants that it waited for. */
 struct usage tasks_reap(struct tasks *tasks, const struct message *message);
-
-/* The CPU time on all task clocks. */
-double tasks_read_clocks(const struct tasks *tasks);
 
 /* The worst wait status so far, or -1. */
 int tasks_status(const struct tasks *tasks);

@@ -1,7 +1,8 @@
 -- How evenly the work was spread, and the account of the core-hours.
 --
 -- A team works in step: the ranks of a launch, or the threads of a process. Useful time is compute
--- time where there are samples, and else CPU time.
+-- time where a step's samples cover nearly all of it, and else CPU time: a member that went
+-- unsampled for a while would seem to have had less work.
 
 -- srun's own tasks are ranks. Under mpirun the ranks are the processes that it numbered, and Open
 -- MPI keeps those of the first node in the batch step, so its steps are one team with that.
@@ -10,8 +11,14 @@ SELECT s.id, s.end_s - s.start_s AS wall_s,
     coalesce(s.tasks > 1 AND NOT coalesce(p.proxy, 0), 0) AS direct,
     CAST(CASE WHEN p.daemon THEN coalesce((SELECT id FROM step WHERE name = 'batch'), s.id)
               ELSE s.id END AS INTEGER) AS team,
-    coalesce(p.mpi, 0) OR s.id IN (SELECT step_id FROM _sampled WHERE mpi_s > 0) AS mpi
-FROM step s LEFT JOIN (
+    coalesce(p.mpi, 0) OR coalesce(c.mpi_s > 0, 0) AS mpi,
+    time.compute IS NOT NULL AND coalesce(c.all_s + 0.3 >= 0.85 * t.cpu_s, 0) AS sampled
+FROM step s
+LEFT JOIN (SELECT step_id, sum(all_s) AS all_s, sum(mpi_s) AS mpi_s FROM _sampled GROUP BY step_id) c
+    ON c.step_id = s.id
+LEFT JOIN (SELECT step_id, sum(cpu_user_s + cpu_system_s) AS cpu_s FROM step_node GROUP BY step_id) t
+    ON t.step_id = s.id
+LEFT JOIN (
     SELECT step_id, max(mpi) AS mpi, max(name IN ('orted', 'prted')) AS daemon,
         max(name IN ('orted', 'prted', 'hydra_pmi_proxy', 'hydra_bstrap_pr', 'pmi_proxy')) AS proxy
     FROM program GROUP BY step_id) p ON p.step_id = s.id;
@@ -39,21 +46,21 @@ SELECT t.step_id, t.node_id, t.pid, t.tid, t.phase, s.team, s.direct AND NOT s.m
     coalesce(own_s, 0) + coalesce(numerical_s, 0) + coalesce(interpreter_s, 0)
         + coalesce(gpu_runtime_s, 0) AS useful_s,
     coalesce(mpi_s, 0) + coalesce(openmp_s, 0) + coalesce(system_s, 0) AS other_s
-FROM thread_time t CROSS JOIN _step s ON s.id = t.step_id;
+FROM thread_time t CROSS JOIN _step s ON s.id = t.step_id WHERE s.sampled;
 
 -- The grouping is dear, and needed only where phases split a thread's time.
 --- work _thread
 SELECT step_id, node_id, pid, tid, team, CASE WHEN NOT plain THEN rank END AS rank, useful_s,
     useful_s + other_s AS cpu_s
-FROM _work WHERE time.compute IS NOT NULL AND NOT EXISTS (SELECT 1 FROM phase)
+FROM _work WHERE NOT EXISTS (SELECT 1 FROM phase)
 UNION ALL
 SELECT step_id, node_id, pid, tid, team, CASE WHEN NOT plain THEN rank END, sum(useful_s),
     sum(useful_s + other_s)
-FROM _work WHERE time.compute IS NOT NULL AND EXISTS (SELECT 1 FROM phase)
+FROM _work WHERE EXISTS (SELECT 1 FROM phase)
 GROUP BY step_id, node_id, pid, tid
 UNION ALL
 SELECT step_id, node_id, pid, tid, step_id, NULL, cpu_s, cpu_s FROM thread
-WHERE time.compute IS NULL;
+WHERE step_id IN (SELECT id FROM _step WHERE NOT sampled);
 
 --- work _process
 SELECT step_id, node_id, pid, team, rank, count(*) AS threads, sum(useful_s) AS useful_s,

@@ -65,19 +65,25 @@ SELECT *, compute_s + mpi_s + openmp_s + system_s AS all_s FROM (
     FROM thread_time GROUP BY step_id, phase);
 
 -- Kernel time spent for MPI or OpenMP counts as theirs. Samples of under half of the CPU time say
--- too little about the whole.
+-- too little about the whole. What was not sampled is taken to be like the rest, but for its system
+-- time: threads that are left out for switching often have much of that.
 --- figures time
 SELECT
-    compute_s / all_s, --: compute | Compute | share | CPU time in the program and its libraries, other than MPI and the OpenMP runtime.
-    mpi_s / all_s,  --: mpi | MPI | share | CPU time inside MPI: sending, receiving and spinning while it waits.
-    openmp_s / all_s, --: openmp | OpenMP runtime | share | CPU time inside the OpenMP runtime, mostly spinning while it waits.
-    coalesce(system_s / all_s, summary.cpu_system_s / summary.cpu_s)
+    compute_s * scale, --: compute | Compute | share | CPU time in the program and its libraries, other than MPI and the OpenMP runtime.
+    mpi_s * scale,  --: mpi | MPI | share | CPU time inside MPI: sending, receiving and spinning while it waits.
+    openmp_s * scale, --: openmp | OpenMP runtime | share | CPU time inside the OpenMP runtime, mostly spinning while it waits.
+    coalesce(system, summary.cpu_system_s / summary.cpu_s)
                     --: system | System | share | CPU time in the kernel, other than for MPI and the OpenMP runtime where those were sampled.
 FROM (
-    SELECT sum(compute_s) AS compute_s, sum(mpi_s) AS mpi_s, sum(openmp_s) AS openmp_s,
-        sum(system_s) AS system_s,
-        CASE WHEN sum(all_s) >= 0.5 * summary.cpu_s THEN sum(all_s) END AS all_s
-    FROM _sampled);
+    SELECT *, (1 - system) / (all_s - system_s) AS scale
+    FROM (
+        SELECT *, (system_s + max(0, min(summary.cpu_s - all_s, summary.cpu_system_s - system_s)))
+            / max(all_s, summary.cpu_s) AS system
+        FROM (
+            SELECT sum(compute_s) AS compute_s, sum(mpi_s) AS mpi_s, sum(openmp_s) AS openmp_s,
+                sum(system_s) AS system_s,
+                CASE WHEN sum(all_s) >= 0.5 * summary.cpu_s THEN sum(all_s) END AS all_s
+            FROM _sampled)));
 
 -- libc's time goes to the class of its caller, so a function is shown under its busiest row's.
 --- work _hotspot

@@ -1,10 +1,9 @@
 /* Checks of what can be measured on this node: perf events, hardware counters and GPUs. */
 #include "cli/doctor/checkup.h"
-#include "launch/task_events.h"
+#include "sampler/events/event.h"
 #include "sampler/file.h"
 #include "sampler/probe.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,21 +12,18 @@
 void check_perf(struct checkup *checkup)
 {
     char text[32] = "";
-    int events[TASK_EVENTS_MOST];
-    int count = task_events_open(events, 0, 1), cause = errno;
-    for (int i = 0; i < count; i++)
-        close(events[i]);
+    int cause = events_refusal();
     file_read(AT_FDCWD, "/proc/sys/kernel/perf_event_paranoid", text, sizeof text);
     long paranoid = strtol(text, NULL, 10);
     /* That root may open events says nothing about users. */
-    if (paranoid > 2 && (count < 0 || geteuid() == 0)) {
+    if (paranoid > 2 && (cause || geteuid() == 0)) {
         checkup_say(checkup, GRADE_WARNING, "perf events", "kernel.perf_event_paranoid is %ld",
                     paranoid);
         checkup_mend(checkup, "Reports will lack hot functions, time spent waiting in MPI and "
                               "OpenMP, and counters. To let users sample their own programs, put "
                               "this in /etc/sysctl.d on compute nodes and run `sysctl --system`:");
         checkup_paste(checkup, "kernel.perf_event_paranoid = 2");
-    } else if (count < 0) {
+    } else if (cause) {
         checkup_say(checkup, GRADE_WARNING, "perf events", "cannot be opened: %s", strerror(cause));
         checkup_mend(checkup, "Reports will lack hot functions and time spent waiting in MPI and "
                               "OpenMP. Allow perf_event_open in the kernel's configuration, the "

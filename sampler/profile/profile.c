@@ -2,9 +2,9 @@
 
 #include "common/plain.h"
 #include "launch/clock.h"
+#include "sampler/events/event.h"
 #include "sampler/file.h"
 #include "sampler/profile/collect.h"
-#include "sampler/profile/duty.h"
 #include "sampler/profile/naming.h"
 #include "sampler/profile/tally.h"
 
@@ -17,35 +17,25 @@
 #include <string.h>
 #include <unistd.h>
 
-#define SHORTEST_STEP_S 0.02
 #define SHORTEST_WAIT_S 0.05
 #define NAMING_MOST_S 20.0
 #define SETTLE_PATIENCE_S 10.0
+#define NOTED_CPU_LEAST_S 1.0
 #define TICK_S 0.01
 #define COVERAGE_LEAST 0.8
-#define WAKING_COST_S 40e-6
-#define PAUSED_CORES_LEAST 0.1
-/* What each inherited event adds to a fork and the exit that follows, and what we may add in all.
- */
-#define FORK_EVENT_COST_S 5e-6
-#define FORKS_COST_FREE_S 2.0
-#define FORKS_COST_SHARE 0.005
+#define SLACK_S 0.3 /* of CPU time, in which programs start and end */
 
 struct profile {
-    const struct step_context *context;
-    struct recorder *recorder;
+    const struct meter *meter;
+    const struct watch *watch;
     struct collector collector;
-    struct duty duty;
     struct tally tally;
     struct tally_spans spans;
     struct sites sites;
     struct naming naming;
     bool off;
-    int last_task, task_events, task_events_most, tasks_left_out;
-    double user_s, system_s; /* the step's */
-    double settled_system_s;
-    double drained_s, drain_due_s;
-    double switch_cost_s[2]; /* to resume, and to pause */
+    double held_s; /* the CPU time of the sampled threads, when the samples were last added up */
+    double settled_cpu_s, settled_system_s;
 };
 
 __attribute__((format(printf, 3, 4))) static void note(struct profile *profile, const char *kind,
@@ -56,7 +46,7 @@ __attribute__((format(printf, 3, 4))) static void note(struct profile *profile, 
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    recorder_note(profile->recorder, "hotspots", kind, text);
+    recorder_note(profile->meter->recorder, "hotspots", kind, text);
 }
 
 static void note_refusal(struct profile *profile, int cause)
@@ -76,84 +66,82 @@ static void note_refusal(struct profile *profile, int cause)
              "seccomp filter or security module forbids them");
 }
 
-struct profile *profile_open(const struct step_context *context, struct recorder *recorder)
+struct profile *profile_open(const struct meter *meter, const struct watch *watch)
 {
     struct profile *profile = calloc(1, sizeof *profile);
     if (!profile)
         return NULL;
-    profile->context = context;
-    profile->recorder = recorder;
-    profile->drained_s = context->start_s;
-    profile->drain_due_s = context->start_s + 2 * SHORTEST_WAIT_S;
-    profile->off = !config_flag(context->config, "sampler", "hotspots");
+    profile->meter = meter;
+    profile->watch = watch;
+    profile->collector.spaces.code = &profile->collector.code;
+    profile->off = !config_flag(meter->context->config, "sampler", "hotspots");
+    int refusal = events_refusal();
     if (profile->off)
         note(profile, "absent", "the site's configuration says hotspots = no");
+    else if (refusal)
+        note_refusal(profile, refusal);
+    profile->off |= refusal != 0;
     return profile;
 }
 
-void profile_add_task(struct profile *profile, int task, pid_t pid, const int *fds, int count,
-                      int open_errno)
+static double step_cpu_s(const struct profile *profile)
 {
-    (void)pid; /* its children count too, so samples are told apart by their event */
-    if (!profile || profile->off) {
-        for (int i = 0; i < count; i++)
-            close(fds[i]);
-        return;
-    }
-    if (count <= 0 && open_errno)
-        note_refusal(profile, open_errno);
-    else if (count <= 0)
-        profile->tasks_left_out++;
-
-    profile->task_events = count + (task == profile->last_task ? profile->task_events : 0);
-    profile->last_task = task;
-    if (profile->task_events > profile->task_events_most)
-        profile->task_events_most = profile->task_events;
-    int cpus = profile->context->job_cpus > count ? profile->context->job_cpus : count;
-    for (int i = 0; i < count; i++)
-        if (rings_add(&profile->collector.rings, fds[i], task, cpus) != 0)
-            note(profile, "failed", "no buffer for samples (see kernel.perf_event_mlock_kb): %s",
-                 strerror(errno));
+    return profile->meter->cpu.user_s + profile->meter->cpu.system_s;
 }
 
 /* Other nodes' marks are looked for as rarely as parts are written. */
 static double settle_interval_s(const struct profile *profile, double now_s)
 {
-    return fmin(fmax((now_s - profile->context->start_s) / 10, 1.9), 60);
-}
-
-static void sampling_stop(struct profile *profile)
-{
-    rings_free(&profile->collector.rings);
-    profile->off = true;
+    double age_s = now_s - profile->meter->context->start_s;
+    return fmin(fmax(fmax(age_s / 10, 1.9), watch_reading_gap_s(profile->watch)), 60);
 }
 
 /* Put off until there is something to collect. */
 static bool collector_ready(struct profile *profile)
 {
     struct collector *collector = &profile->collector;
-    if (!collector->rings.count)
-        return false;
-    if (collector->recent.items)
-        return true;
+    if (collector->recent.items || profile->off)
+        return !profile->off;
     struct error error = {"out of memory"};
     struct classes *classes = classes_open(NULL, &error);
-    double expected = 200.0 * (double)collector->rings.count;
-    if (classes && code_init(&collector->code, classes) == 0 &&
-        recent_restart(&collector->recent, profile->context->start_s, expected) == 0)
-        return true;
-    note(profile, "failed", "%s", error.text);
-    sampling_stop(profile);
-    return false;
+    profile->off = !classes || code_init(&collector->code, classes) != 0 ||
+                   recent_restart(&collector->recent, profile->meter->context->start_s, 0) != 0;
+    if (profile->off)
+        note(profile, "failed", "%s", error.text);
+    return !profile->off;
 }
 
-/* A span of the series ends only where a drain did, since samples stand for the pause before. */
+/* A process may be gone by the time that its first samples are read. */
+static void process_begin(void *user, pid_t pid)
+{
+    struct profile *profile = user;
+    struct spaces *spaces = &profile->collector.spaces;
+    spaces->now_s = profile->watch->holds.drained_s;
+    struct space *space = collector_ready(profile) ? spaces_get(spaces, pid) : NULL;
+    if (space)
+        spaces_read(spaces, space);
+}
+
+static void record_take(void *user, const struct perf_event_header *record,
+                        const struct record_origin *origin)
+{
+    struct profile *profile = user;
+    profile->collector.spaces.now_s = profile->watch->holds.drained_s;
+    if (!profile->off)
+        collector_take(&profile->collector, record, origin);
+}
+
+struct sink profile_sink(struct profile *profile)
+{
+    return (struct sink){process_begin, record_take, profile && !profile->off ? profile : NULL};
+}
+
 static void span_end(struct profile *profile, double now_s, bool forced)
 {
     struct tally_spans *spans = &profile->spans;
     double from_s =
         spans->count ? spans->end_s[spans->count - 1] : profile->collector.recent.from_s;
-    double width_s = fmax(0.9 * recorder_row_s(profile->recorder, now_s),
+    double width_s = fmax(0.9 * recorder_row_s(profile->meter->recorder, now_s),
                           settle_interval_s(profile, now_s) / (TALLY_SPANS_MOST - 4));
     if (now_s - from_s >= width_s || (forced && !spans->count))
         spans->count += spans->count < TALLY_SPANS_MOST;
@@ -162,44 +150,16 @@ static void span_end(struct profile *profile, double now_s, bool forced)
     spans->end_s[spans->count - 1] = now_s;
 }
 
-static void samples_drain(struct profile *profile, double now_s)
-{
-    struct collector *collector = &profile->collector;
-    double start_s = profile->context->start_s;
-    struct batch batch = {duty_weight(&profile->duty, now_s - start_s),
-                          (uint64_t)((start_s + profile->duty.resumed_s) * 1e9)};
-    double fill = collector_drain(collector, now_s, batch);
-    span_end(profile, now_s, false);
-
-    /* Come back before a busy CPU could fill its ring, and sooner while programs are starting. */
-    double period_s =
-        collector->recent.period_ns ? (double)collector->recent.period_ns * 1e-9 : 0.01;
-    double samples = (double)collector->rings.smallest_bytes /
-                     (sizeof(struct perf_event_header) + sizeof(struct task_sample));
-    double wait_s = 0.7 * fmin(samples * period_s, (now_s - profile->drained_s) / fmax(fill, 0.01));
-    profile->drain_due_s = now_s + fmax(wait_s, SHORTEST_WAIT_S);
-    profile->drained_s = now_s;
-}
-
-static double coverage_of(const struct profile *profile)
-{
-    /* The kernel's own split of user and system time is good only to a few ticks. */
-    const double slack_s = 0.3;
-    return (profile->tally.user_s + slack_s) / (profile->user_s + slack_s);
-}
-
-/* The system time that the threads have yet to be given. The kernel knows the step's CPU time
- * exactly, but splits it by looking once a tick, so within the error of that split, what our
- * samples leave over is the better figure. */
+/* The system time that the sampled threads have yet to be given: what their samples leave over of
+ * their CPU time. The step's own system time bounds it, as far as the kernel knows that from
+ * looking once a tick. */
 static double system_due_s(const struct profile *profile)
 {
-    double total_s = profile->user_s + profile->system_s;
-    double left_s = total_s - profile->tally.user_s;
-    double error_s = 4 * sqrt(TICK_S * fmin(fmax(profile->system_s, left_s), total_s / 4));
-    double system_s = fmin(fmax(left_s, profile->system_s - error_s), profile->system_s + error_s);
-    /* Tasks that were not sampled take their share of it with them. */
-    if (coverage_of(profile) < COVERAGE_LEAST)
-        system_s = profile->system_s * coverage_of(profile);
+    double total_s = step_cpu_s(profile), step_s = profile->meter->cpu.system_s;
+    double left_s = fmin(profile->held_s, total_s) - profile->tally.user_s;
+    double error_s = 4 * sqrt(TICK_S * fmin(fmax(step_s, left_s), total_s / 4));
+    double least_s = step_s - fmax(total_s - profile->held_s, 0) - error_s;
+    double system_s = fmin(fmax(left_s, least_s), step_s + error_s);
     return fmax(system_s - profile->settled_system_s, 0);
 }
 
@@ -209,24 +169,31 @@ static void samples_settle(struct profile *profile, double now_s)
     struct recent *recent = &profile->collector.recent;
     struct marks marks = {0};
     if (recent->count)
-        marks_read(profile->context->spool, profile->context->node,
+        marks_read(profile->meter->context->spool, profile->meter->context->node,
                    clock_wall_s() - clock_steady_s(), &marks);
     tally_prepare(&profile->tally, recent, &profile->collector.code, &marks);
     marks_free(&marks);
     code_settle(&profile->collector.code);
+    spaces_sweep(&profile->collector.spaces);
+    double held_s = holds_read_cpu_s(&profile->watch->holds);
+    bool is_covered = held_s - profile->held_s >=
+                      COVERAGE_LEAST * (step_cpu_s(profile) - profile->settled_cpu_s) - SLACK_S;
+    profile->held_s = held_s;
+    profile->settled_cpu_s = step_cpu_s(profile);
     double system_s = recent->count ? system_due_s(profile) : 0;
     profile->settled_system_s += system_s;
 
     struct tally_spans *spans = &profile->spans;
     span_end(profile, now_s, true);
-    tally_add(&profile->tally, recent, system_s, 64 + 4 * profile->collector.rings.count, spans);
+    tally_add(&profile->tally, recent, system_s, 64 + 4 * (size_t)profile->meter->context->job_cpus,
+              spans);
     sites_add(&profile->sites, recent);
-    bool known = !profile->tasks_left_out && coverage_of(profile) > 0.5 &&
-                 !code_in_doubt(&profile->collector.code);
+    bool known = is_covered && !code_in_doubt(&profile->collector.code);
     for (size_t i = 0; known && i < spans->count; i++) {
         double from_s = i ? spans->end_s[i - 1] : recent->from_s;
-        recorder_add(profile->recorder, METRIC_MPI, NULL, from_s, spans->end_s[i], spans->mpi_s[i]);
-        recorder_add(profile->recorder, METRIC_OPENMP, NULL, from_s, spans->end_s[i],
+        recorder_add(profile->meter->recorder, METRIC_MPI, NULL, from_s, spans->end_s[i],
+                     spans->mpi_s[i]);
+        recorder_add(profile->meter->recorder, METRIC_OPENMP, NULL, from_s, spans->end_s[i],
                      spans->openmp_s[i]);
     }
     *spans = (struct tally_spans){0};
@@ -234,15 +201,15 @@ static void samples_settle(struct profile *profile, double now_s)
     recent_restart(recent, now_s, rate * settle_interval_s(profile, now_s));
 }
 
-/* Waits a while for symbols that may change the samples' class, and for CPU times as `fresh` as
+/* Waits a while for symbols that may change the samples' class, and for CPU times as fresh as
  * the samples. */
-static bool settle_due(const struct profile *profile, double now_s, bool fresh)
+static bool settle_due(const struct profile *profile, double now_s)
 {
     const struct collector *collector = &profile->collector;
     double overdue_s = now_s - collector->recent.from_s - settle_interval_s(profile, now_s);
     if (collector->recent.count > RECENT_MOST * 0.8 || overdue_s > SETTLE_PATIENCE_S)
         return true;
-    return overdue_s >= 0 && (fresh || overdue_s > 1) &&
+    return overdue_s >= 0 && profile->meter->sampled_s >= now_s &&
            !naming_awaited(&profile->naming, &collector->code);
 }
 
@@ -255,63 +222,19 @@ static void names_tend(struct profile *profile, double now_s, bool frugal)
         naming_put_off(naming, &collector->code);
     else if (now_s - naming->started_s > NAMING_MOST_S)
         naming_stop(naming, &collector->code, "reading their symbols took too long");
-    if (!frugal && naming_due(naming, &collector->code, profile->context->start_s, now_s))
+    if (!frugal && naming_due(naming, &collector->code, profile->meter->context->start_s, now_s))
         naming_start(naming, &collector->code, &profile->sites, &collector->recent, now_s, false);
 }
 
-static void duty_tend(struct profile *profile, double now_s)
+void profile_tick(struct profile *profile, double now_s, bool urgent)
 {
-    struct duty *duty = &profile->duty;
-    double age_s = now_s - profile->context->start_s;
-    double cost_s = profile->switch_cost_s[0] + profile->switch_cost_s[1] + 2 * WAKING_COST_S;
-    /* A step that hardly runs is hardly sampled, so pausing would save nothing. */
-    if (profile->user_s + profile->system_s < PAUSED_CORES_LEAST * age_s)
-        cost_s = INFINITY;
-    if (!duty_switch(duty, age_s, cost_s))
+    if (!profile || !profile->collector.recent.items)
         return;
-    double before_s = clock_read_s(CLOCK_THREAD_CPUTIME_ID);
-    rings_enable(&profile->collector.rings, !duty->paused);
-    profile->switch_cost_s[duty->paused] = clock_read_s(CLOCK_THREAD_CPUTIME_ID) - before_s;
-    profile->drain_due_s += now_s - profile->drained_s;
-    profile->drained_s = now_s;
-}
-
-static bool forks_cost_too_much(const struct profile *profile)
-{
-    return profile->collector.forks * profile->task_events_most * FORK_EVENT_COST_S >
-           FORKS_COST_FREE_S + FORKS_COST_SHARE * (profile->user_s + profile->system_s);
-}
-
-double profile_tick(struct profile *profile, double now_s, double user_s, double system_s,
-                    bool frugal)
-{
-    if (!profile)
-        return INFINITY;
-    bool fresh = user_s + system_s > profile->user_s + profile->system_s;
-    profile->user_s = fmax(profile->user_s, user_s);
-    profile->system_s = fmax(profile->system_s, system_s);
-    if (now_s - profile->context->start_s < SHORTEST_STEP_S)
-        return profile->drain_due_s;
-    if (!collector_ready(profile))
-        return INFINITY;
-
-    const struct duty *duty = &profile->duty;
-    if (!duty->paused)
-        samples_drain(profile, now_s);
-    names_tend(profile, now_s, frugal);
-    if (forks_cost_too_much(profile)) {
-        note(profile, "bound",
-             "sampling stopped early: so many processes started that it would have slowed the job");
+    span_end(profile, now_s, false);
+    names_tend(profile, now_s, meter_is_frugal(profile->meter));
+    if (settle_due(profile, now_s) ||
+        (urgent && !naming_awaited(&profile->naming, &profile->collector.code)))
         samples_settle(profile, now_s);
-        sampling_stop(profile);
-        return INFINITY;
-    }
-    if (!duty->paused && settle_due(profile, now_s, fresh))
-        samples_settle(profile, now_s);
-    duty_tend(profile, now_s);
-
-    double switch_s = duty->switch_s ? profile->context->start_s + duty->switch_s : INFINITY;
-    return duty->paused ? switch_s : fmin(switch_s, profile->drain_due_s);
 }
 
 size_t profile_pids(const struct profile *profile, pid_t *pids, size_t most)
@@ -328,7 +251,7 @@ static void names_finish(struct profile *profile, double deadline_s, bool frugal
     struct collector *collector = &profile->collector;
     if (frugal) {
         naming_stop(naming, &collector->code, NULL);
-        if (profile->user_s >= NAMING_CPU_LEAST_S)
+        if (profile->meter->cpu.user_s >= NAMING_CPU_LEAST_S)
             naming->problem = NAMING_NO_MEMORY;
     } else {
         double stop_s = deadline_s - 0.1;
@@ -349,15 +272,18 @@ static void names_finish(struct profile *profile, double deadline_s, bool frugal
 
 static void note_coverage(struct profile *profile)
 {
-    if (profile->tasks_left_out)
-        note(profile, "bound",
-             "only some tasks were sampled; all can be when they are bound to cores "
-             "(srun --cpu-bind=cores)");
-    else if (!profile->off && profile->user_s > 2 && coverage_of(profile) < COVERAGE_LEAST)
-        note(profile, "bound",
-             "samples cover under %.0f%% of a step's CPU time; they miss processes that live for "
-             "milliseconds, are setuid, or move to CPUs that their task was not given",
-             10 * ceil(10 * profile->tally.user_s / profile->user_s + 1e-9));
+    static const char *const causes[OMISSIONS] = {
+        [OMITTED_BRIEF] = "its processes or threads ended too soon to be sampled",
+        [OMITTED_RESTLESS] = "its threads wait and wake so often that sampling would slow them",
+        [OMITTED_NO_RING] =
+            "more threads ran than the limit on locked memory (ulimit -l) leaves room to sample",
+        [OMITTED_REFUSED] = "the kernel lets nobody sample a setuid or protected program",
+    };
+    double cpu_s = step_cpu_s(profile), missed_s = cpu_s - profile->held_s;
+    if (cpu_s > NOTED_CPU_LEAST_S && profile->held_s + SLACK_S < COVERAGE_LEAST * cpu_s)
+        note(profile, "bound", "samples cover under %.0f%% of a step's CPU time: %s",
+             10 * ceil(10 * profile->held_s / cpu_s + 1e-9),
+             causes[watch_omission(profile->watch, missed_s)]);
 }
 
 static void note_doubt(struct profile *profile)
@@ -372,21 +298,16 @@ static void note_doubt(struct profile *profile)
                                        : "its symbols were read too late");
 }
 
-void profile_end(struct profile *profile, double deadline_s, bool frugal)
+void profile_end(struct profile *profile, double deadline_s)
 {
-    double now_s = clock_steady_s();
-    if (!profile || now_s - profile->context->start_s < SHORTEST_STEP_S)
+    if (!profile || profile->off)
         return;
-    now_s = fmax(now_s, profile->drained_s);
-    if (collector_ready(profile) && !profile->duty.paused)
-        samples_drain(profile, now_s);
-    if (!profile->collector.recent.items)
-        return;
-    names_finish(profile, deadline_s, frugal);
-    if (!profile->off)
-        samples_settle(profile, now_s);
+    if (profile->collector.recent.items) {
+        names_finish(profile, deadline_s, meter_is_frugal(profile->meter));
+        samples_settle(profile, profile->meter->sampled_s);
+        note_doubt(profile);
+    }
     note_coverage(profile);
-    note_doubt(profile);
 }
 
 void profile_snapshot(struct profile *profile, struct rows *rows)

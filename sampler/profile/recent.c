@@ -26,21 +26,19 @@ static void gap_add(struct sample *sample, double gap_s, double period_s, double
         sample->absent_s += (float)(fmin(gap_s, ABSENT_MOST_S) * weight);
 }
 
-struct sample *recent_add(struct recent *recent, const struct task_sample *raw,
-                          const struct batch *batch)
+struct sample *recent_add(struct recent *recent, const struct ring_sample *raw,
+                          const struct record_origin *origin)
 {
     struct recent_thread *thread = &recent->threads[raw->tid % RECENT_THREADS];
     pid_t tid = (pid_t)raw->tid;
-    double period_s = (double)raw->period_ns * 1e-9;
+    double period_s = origin->period_s;
     double gap_s = 0;
     if (thread->tid != tid)
         gap_s = 2.5 * period_s;
-    else if (thread->steady_ns >= batch->resumed_ns && raw->steady_ns > thread->steady_ns)
+    else if (thread->steady_ns >= origin->since_ns && raw->steady_ns > thread->steady_ns)
         gap_s = (double)(raw->steady_ns - thread->steady_ns) * 1e-9 - period_s;
     if (thread->tid != tid || raw->steady_ns > thread->steady_ns)
         thread->steady_ns = raw->steady_ns;
-    if (!recent->period_ns || raw->period_ns < recent->period_ns)
-        recent->period_ns = raw->period_ns;
     recent->offered++;
 
     bool full = recent->count == RECENT_MOST;
@@ -54,6 +52,7 @@ struct sample *recent_add(struct recent *recent, const struct task_sample *raw,
         thread->index = (uint16_t)recent->count++;
         thread->taken = 0;
         recent->items[thread->index] = (struct sample){
+            .task = origin->task,
             .pid = (pid_t)raw->pid,
             .tid = tid,
             .at_s = (float)((double)raw->steady_ns * 1e-9 - recent->from_s),
@@ -61,9 +60,9 @@ struct sample *recent_add(struct recent *recent, const struct task_sample *raw,
     }
     struct sample *sample = &recent->items[thread->index];
     thread->taken++;
-    sample->user_s += (float)(period_s * batch->weight);
+    sample->user_s += (float)(period_s * origin->weight);
     if (gap_s > JITTER_S)
-        gap_add(sample, gap_s, period_s, batch->weight);
+        gap_add(sample, gap_s, period_s, origin->weight);
     return joins ? NULL : sample;
 }
 

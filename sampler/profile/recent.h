@@ -2,7 +2,7 @@
  * marks from other nodes arrive late, and so do the symbols of statically linked runtimes. */
 #pragma once
 
-#include "launch/task_events.h"
+#include "sampler/events/holds.h"
 #include "sampler/profile/spaces.h"
 
 enum {
@@ -37,21 +37,14 @@ struct recent {
     struct sample *items;
     size_t count;
     size_t offered;
-    int stride;         /* one sample in this many is kept */
-    uint64_t period_ns; /* the shortest seen, or 0 */
+    int stride; /* one sample in this many is kept */
     struct recent_thread threads[RECENT_THREADS];
-};
-
-/* What is true of all samples of one drain. */
-struct batch {
-    double weight;
-    uint64_t resumed_ns; /* a gap that began before this was a pause of ours */
 };
 
 /* Starts afresh at `now_s`, to hold `expected` samples. Returns -1 without memory. */
 int recent_restart(struct recent *recent, double now_s, double expected);
 
-/* Returns the sample if it was kept, for the caller to fill in its task, places and `at_call`. */
-struct sample *recent_add(struct recent *recent, const struct task_sample *raw,
-                          const struct batch *batch);
+/* Returns the sample if it was kept, for the caller to fill in its places and `at_call`. */
+struct sample *recent_add(struct recent *recent, const struct ring_sample *raw,
+                          const struct record_origin *origin);
 void recent_free(struct recent *recent);

@@ -95,12 +95,14 @@ static void line_map(struct code *code, struct space *space, char *line)
     space_map(space, start, end - start, offset, code_file_of(code, at, inode, 0));
 }
 
-static void space_read(struct spaces *spaces, struct space *space)
+void spaces_read(struct spaces *spaces, struct space *space)
 {
+    if (space->read_s == spaces->now_s)
+        return;
     space->read_s = spaces->now_s;
     char path[32];
     snprintf(path, sizeof path, "/proc/%d/maps", (int)space->pid);
-    FILE *file = space->exited ? NULL : fopen(path, "re");
+    FILE *file = fopen(path, "re");
     if (!file)
         return;
     /* What was known stays, for samples from before an exec, until it takes too much room. */
@@ -114,11 +116,9 @@ static void space_read(struct spaces *spaces, struct space *space)
     fclose(file);
 }
 
-/* An exec or dlopen during a pause may have put other code at the same addresses. */
+/* A thread that is not sampled may have put other code at the same addresses. */
 static bool space_is_stale(const struct space *space, double now_s)
 {
-    if (isnan(space->read_s))
-        return !space->parent || now_s > space->born_s;
     return now_s - space->read_s > fmax(30, (now_s - space->born_s) / 2);
 }
 
@@ -127,14 +127,8 @@ struct place spaces_locate(struct spaces *spaces, struct space *space, uint64_t 
     struct place place = {0, CODE_UNKNOWN};
     if (!space_is_stale(space, spaces->now_s) && space_find(space, address, &place))
         return place;
-    if (space->read_s != spaces->now_s)
-        space_read(spaces, space);
-    if (space_find(space, address, &place))
-        return place;
-    struct space *parent;
-    HASH_FIND_INT(spaces->table, &space->parent, parent);
-    if (parent)
-        space_find(parent, address, &place);
+    spaces_read(spaces, space);
+    space_find(space, address, &place);
     return place;
 }
 
@@ -147,10 +141,10 @@ static void space_remove(struct spaces *spaces, struct space *space)
 
 void spaces_sweep(struct spaces *spaces)
 {
-    double quiet_s = HASH_COUNT(spaces->table) > SPACES_CROWDED ? 2 : 300;
+    double quiet_s = HASH_COUNT(spaces->table) > SPACES_CROWDED ? 20 : 120;
     struct space *space, *next;
     HASH_ITER (hh, spaces->table, space, next)
-        if (space->exited || spaces->now_s - space->seen_s > quiet_s)
+        if (spaces->now_s - space->seen_s > quiet_s)
             space_remove(spaces, space);
 }
 

@@ -1,25 +1,16 @@
 #include "sampler/profile/tally.h"
 
 #include "common/array.h"
+#include "sampler/profile/pooling.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    TIME_SYSTEM = CLASS_CALLER, /* no sample keeps that class, so its place is free */
-    TIMES,
     ROWS_MOST = 4096,
     /* The most time in the kernel that a sample at the return from a short call can vouch for. */
     KERNEL_PER_CALL_SAMPLE = 40
-};
-
-struct tally_row {
-    int task;
-    pid_t pid, tid;
-    int phase;
-    double rank; /* the rows with the least are the first to be added up under pid 0 */
-    double time_s[TIMES];
 };
 
 /* The step's system time goes first to where the kernel was seen, and the rest to where it may have
@@ -123,6 +114,7 @@ static void row_fill(struct tally_row *row, const struct sample *samples, size_t
         row->time_s[sample->class] += sample->user_s;
         call_s[sample->class] += sample->at_call ? sample->user_s : 0;
         kernel_s += sample_kernel_s(sample, scale);
+        row->samples++;
         /* A thread that is busy now may go on to outdo those that have ended. */
         row->rank += 100 * sample->user_s;
     }
@@ -167,6 +159,7 @@ static void rows_join(struct tally *tally)
             continue;
         }
         last->rank += row->rank;
+        last->samples += row->samples;
         for (int i = 0; i < TIMES; i++)
             last->time_s[i] += row->time_s[i];
     }
@@ -214,12 +207,13 @@ void tally_add(struct tally *tally, const struct recent *recent, double system_s
 
 void tally_rows(const struct tally *tally, struct rows *rows)
 {
-    if (tally->count)
+    struct tally_row *pooled = tally->count ? pooling_copy(tally->rows, tally->count) : NULL;
+    if (pooled)
         rows_begin(rows, "thread_time",
                    "phase,task,pid,tid,own_s,numerical_s,interpreter_s,gpu_runtime_s,mpi_s,"
                    "openmp_s,system_s");
-    for (size_t i = 0; i < tally->count; i++) {
-        const struct tally_row *row = &tally->rows[i];
+    for (size_t i = 0; pooled && i < tally->count; i++) {
+        const struct tally_row *row = &pooled[i];
         rows_text(rows, tally->phases[row->phase]);
         rows_number(rows, row->task < 0 ? NAN : (double)row->task);
         rows_number(rows, row->pid);
@@ -229,6 +223,7 @@ void tally_rows(const struct tally *tally, struct rows *rows)
         for (int time = CLASS_INTERPRETER; time <= TIME_SYSTEM; time++)
             rows_number(rows, row->time_s[time]);
     }
+    free(pooled);
 }
 
 void tally_free(struct tally *tally)

@@ -6,10 +6,19 @@
 #include "store/rows.h"
 
 enum {
+    TIME_SYSTEM = CLASS_CALLER, /* no sample keeps that class, so its place is free */
+    TIMES,
     TALLY_SPANS_MOST = 40
 };
 
-struct tally_row;
+struct tally_row {
+    int task;
+    pid_t pid, tid;
+    int phase;
+    double rank; /* the rows with the least are the first to be added up under pid 0 */
+    double time_s[TIMES];
+    double samples;
+};
 
 /* Starts zeroed. */
 struct tally {

@@ -3,13 +3,6 @@
 #include "common/array.h"
 #include "sampler/sources/gpus.h"
 
-#include <string.h>
-
-static bool events_wanted(const struct step_context *context)
-{
-    return context->events && strcmp(context->events, "none") != 0;
-}
-
 static bool gpus_wanted(const struct step_context *context)
 {
     return !context->in_slurm || gpus_allocated();
@@ -49,8 +42,8 @@ static const struct source_entry entries[] = {
     /* Any rarer, and NVIDIA's driver would forget some of its samples of use. */
     {"gpu", "gpu", .program = "profit-gpu", .wanted = gpus_wanted, .node_wide = true, .start_s = 1,
      .longest_s = 5, .budget = 1e-2},
-    {"counters", "counters", .program = "profit-papi", .wanted = events_wanted,
-     .needs_processes = true, .start_s = 0.1, .longest_s = 60, .budget = 200e-6},
+    {"counters", "counters", .program = "profit-papi", .wanted = step_counts_events,
+     .follows_threads = true, .start_s = 0.1, .longest_s = 60, .budget = 200e-6},
 };
 
 _Static_assert(COUNT(entries) <= SOURCES_MOST, "a request has one bit for each source");

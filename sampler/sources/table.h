@@ -18,11 +18,13 @@ struct source_entry {
     bool (*wanted)(const struct step_context *context); /* NULL: always */
     bool node_wide;       /* left to the batch step where that runs on this node */
     bool needs_processes; /* gets the step's */
-    bool follows_io;      /* has a thread of its own, and is read only while the step does I/O */
-    bool optional;        /* most nodes lack it, so only `profit probe` mentions its absence */
-    double start_s;       /* how long after the step's start it is first read */
-    double longest_s;     /* between readings, however wide the rows and dear the source */
-    double budget;        /* the share of a core beyond which it is read more rarely */
+    bool
+        follows_threads; /* gets the list of what to count instead, and at once when that changes */
+    bool follows_io;     /* has a thread of its own, and is read only while the step does I/O */
+    bool optional;       /* most nodes lack it, so only `profit probe` mentions its absence */
+    double start_s;      /* how long after the step's start it is first read */
+    double longest_s;    /* between readings, however wide the rows and dear the source */
+    double budget;       /* the share of a core beyond which it is read more rarely */
 };
 
 struct source_table {

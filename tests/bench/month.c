@@ -82,7 +82,7 @@ int main(int argc, char **argv)
         err(EXIT_FAILURE, "cannot start sampling");
     meter.overhead.pids[meter.overhead.count++] = getpid();
     pid_t task = start_child(0);
-    processes_add_task(&meter.processes, &(struct message){.pid = task}, -1);
+    processes_add_task(&meter.processes, &(struct message){.pid = task});
     pid_t children[CHILDREN] = {0};
     double first_day_kib = NAN;
     int writes = 0;

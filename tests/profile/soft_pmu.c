@@ -1,11 +1,14 @@
 /* Preloaded, this turns every hardware perf event into the task clock, so that the real PAPI
- * attaches and counts, in nanoseconds, on a machine that has no counters. With SOFT_PMU_SHARED
- * set there seems to be one counter, which each event gets for a quarter of the time. */
+ * attaches and counts, in nanoseconds, on a machine that has no counters. These variables add to
+ * it: SOFT_PMU_COUNTERS=N  a group of more than N events does not fit SOFT_PMU_SHARED      each
+ * event gets its counter for a quarter of the time SOFT_PMU_LOG=FILE    each event that is opened
+ * on another process adds a line there */
 #include <dlfcn.h>
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <stdarg.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -14,7 +17,9 @@
 long syscall(long number, ...);
 ssize_t read(int fd, void *buffer, size_t size);
 
-static bool is_shared[4096]; /* by descriptor */
+/* By descriptor */
+static bool is_shared[4096];
+static long members[sizeof is_shared];
 
 ssize_t read(int fd, void *buffer, size_t size)
 {
@@ -29,6 +34,15 @@ ssize_t read(int fd, void *buffer, size_t size)
         values->running_ns /= 4;
     }
     return result;
+}
+
+static void opening_log(const struct perf_event_attr *attr, pid_t tid)
+{
+    FILE *log = tid > 0 && getenv("SOFT_PMU_LOG") ? fopen(getenv("SOFT_PMU_LOG"), "ae") : NULL;
+    if (!log)
+        return;
+    fprintf(log, "%d inherit=%d\n", tid, attr->inherit);
+    fclose(log);
 }
 
 long syscall(long number, ...)
@@ -53,13 +67,18 @@ long syscall(long number, ...)
         words[0] = (long)&attr;
     }
     long (*next)(long, ...) = (long (*)(long, ...))dlsym(RTLD_NEXT, "syscall");
-    bool shared = attr.size && getenv("SOFT_PMU_SHARED");
-    if (shared && (int)words[3] >= 0) {
-        errno = EINVAL; /* as for a group that does not fit */
+    const char *counters = getenv("SOFT_PMU_COUNTERS");
+    size_t group = (size_t)(int)words[3];
+    if (attr.size && counters && group < sizeof is_shared &&
+        ++members[group] > strtol(counters, NULL, 10)) {
+        errno = EINVAL;
         return -1;
     }
     long result = next(number, words[0], words[1], words[2], words[3], words[4], words[5]);
-    if (number == SYS_perf_event_open && (size_t)result < sizeof is_shared)
-        is_shared[result] = shared;
+    if (number == SYS_perf_event_open && (size_t)result < sizeof is_shared) {
+        is_shared[result] = attr.size && getenv("SOFT_PMU_SHARED");
+        members[result] = 1;
+        opening_log(asked, (pid_t)words[1]);
+    }
     return result;
 }

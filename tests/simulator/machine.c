@@ -38,6 +38,11 @@ static double busy_s(double at_age_s)
     return machine.use * uneven_s(solver_working_s(at_age_s));
 }
 
+double machine_busy_s(double at_s)
+{
+    return busy_s(at_s - machine.job_start_s);
+}
+
 static double written_bytes(double at_age_s)
 {
     return SOLVER_WRITE_BYTES_PER_S * uneven_s(solver_writing_s(at_age_s));

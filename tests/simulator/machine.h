@@ -34,6 +34,9 @@ static inline pid_t machine_pid(int task)
     return MACHINE_PARENT + 1 + MACHINE_RANK_THREADS * task;
 }
 
+/* The CPU time that a rank would have used by then, since the job's start. */
+double machine_busy_s(double at_s);
+
 /* What one task of the step has used so far. */
 struct usage machine_task_usage(void);
 

@@ -1,6 +1,7 @@
 #include "tests/simulator/node.h"
 
 #include "launch/clock.h"
+#include "sampler/events/scout.h"
 #include "sampler/loop.h"
 #include "sampler/profile/naming.h"
 #include "sampler/readers.h"
@@ -66,7 +67,7 @@ WRAP(int, poll, struct pollfd *watched, nfds_t count, int timeout_ms)
 /* Each task announces itself at once, and is reaped at the step's end. */
 WRAP(int, message_receive, int socket, struct message *message, int fds[MESSAGE_FDS_MOST])
 {
-    (void)socket;
+    (void)socket, (void)fds;
     int tasks = machine_tasks(), task = messages_given % tasks;
     errno = EAGAIN;
     if (!message_is_due() || messages_given == 2 * tasks)
@@ -81,8 +82,7 @@ WRAP(int, message_receive, int socket, struct message *message, int fds[MESSAGE_
     snprintf(message->program, sizeof message->program, machine.step.is_batch ? "bash" : "solver");
     struct usage used = machine_task_usage();
     usage_add(&message->reaped, &used, task + 1);
-    fds[0] = -1;
-    return message->type == MESSAGE_TASK_START;
+    return 0;
 }
 
 WRAP(int, sched_getaffinity, pid_t tid, size_t size, cpu_set_t *cpus)
@@ -110,6 +110,12 @@ WRAP(struct thread_sums, processes_look, struct processes *processes, const stru
 {
     machine_show_processes();
     return real_processes_look(processes, look);
+}
+
+WRAP(bool, scout_round, struct scout *scout, const struct processes *processes, double now_s)
+{
+    machine_show_processes();
+    return real_scout_round(scout, processes, now_s);
 }
 
 WRAP(int, channel_ask, struct channel *channel, struct request request,

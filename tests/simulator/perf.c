@@ -1,7 +1,7 @@
 #include "tests/simulator/perf.h"
 
-#include "launch/task_events.h"
-#include "sampler/profile/rings.h"
+#include "sampler/events/event.h"
+#include "sampler/events/holds.h"
 #include "tests/simulator/machine.h"
 #include "tests/simulator/solver.h"
 #include "tests/simulator/wrap.h"
@@ -16,44 +16,68 @@
 #include <unistd.h>
 
 #define MPI_ADDRESS 0x10000
-#define RING_BYTES (16 << 10)
-/* Long and wide steps are sampled less often than in life, or a day would take minutes. */
-#define SAMPLES_MOST 1e8
+/* Long steps are sampled less often than in life, or a month would take minutes. */
+#define SAMPLES_MOST 1e7
 
-static double period_s, drained_s;
-static bool has_mapped;
+enum {
+    FIRST_FD = 1 << 20, /* beyond any real descriptor */
+    RANKS_MOST = 1024
+};
+
+static struct event {
+    double period_s, drained_s, cpu_s;
+    bool has_mapped;
+} events[RANKS_MOST];
+static double period_least_s;
 
 void perf_plan(double step_s)
 {
-    period_s = fmax(1.0 / 97, machine.ranks * step_s / SAMPLES_MOST);
+    period_least_s = machine.ranks * step_s / SAMPLES_MOST;
 }
 
-WRAP(int, rings_add, struct rings *rings, int fd, int task, int cpus)
+WRAP(int, events_refusal, void)
 {
-    (void)fd, (void)task, (void)cpus;
-    rings->count++;
-    rings->smallest_bytes = RING_BYTES;
-    drained_s = machine.now_s;
-    has_mapped = false;
     return 0;
 }
 
-WRAP(void, rings_free, struct rings *rings)
+WRAP(bool, allowance_take, struct allowance *allowance, size_t more, size_t limit)
 {
-    *rings = (struct rings){0};
+    (void)limit;
+    allowance->pages += more;
+    return true;
 }
 
-/* The sampler drains just before a pause, and not during it. */
-WRAP(void, rings_enable, const struct rings *rings, bool enable)
+WRAP(int, holds_add, struct holds *holds, struct scouted *thread, double period_s, double now_s)
 {
-    (void)rings, (void)enable;
-    drained_s = machine.now_s;
+    return real_holds_add(holds, thread, fmax(period_s, period_least_s), now_s);
 }
 
-WRAP(int, rings_task_of, const struct rings *rings, uint64_t event_id)
+WRAP(void, holds_drain, struct holds *holds, double period_s, double now_s)
 {
-    (void)rings;
-    return machine.index * machine.ranks + (int)event_id;
+    real_holds_drain(holds, fmax(period_s, period_least_s), now_s);
+}
+
+WRAP(int, ring_open, struct ring *ring, pid_t tid, double period_s, size_t pages)
+{
+    int task = (tid - machine_pid(0)) / MACHINE_RANK_THREADS;
+    events[task] = (struct event){period_s, machine.now_s, 0, false};
+    *ring = (struct ring){.pages = pages, .fd = FIRST_FD + task};
+    return 0;
+}
+
+WRAP(void, ring_set_period, const struct ring *ring, double period_s)
+{
+    events[ring->fd - FIRST_FD].period_s = period_s;
+}
+
+WRAP(void, ring_close, struct ring *ring)
+{
+    *ring = (struct ring){0};
+}
+
+WRAP(double, event_read_s, int fd)
+{
+    return events[fd - FIRST_FD].cpu_s;
 }
 
 struct mapping {
@@ -82,15 +106,15 @@ static int own_code_find(struct dl_phdr_info *info, size_t size, void *found)
     return 1;
 }
 
-static void mappings_give(size_t tasks, ring_visit *visit, void *user)
+static void mappings_give(int task, ring_visit *visit, void *user)
 {
     struct mapping mappings[] = {
         {.start = MPI_ADDRESS, .length = 4096, .inode = 1, .path = "/simulated/libmpi.so.40"}, {}};
     dl_iterate_phdr(own_code_find, &mappings[1]);
-    for (size_t i = 0; i < 2 * tasks; i++) {
-        struct mapping *mapping = &mappings[i % 2];
+    for (size_t i = 0; i < 2; i++) {
+        struct mapping *mapping = &mappings[i];
         mapping->header = (struct perf_event_header){PERF_RECORD_MMAP2, 0, sizeof *mapping};
-        mapping->pid = mapping->tid = (uint32_t)machine_pid((int)i / 2);
+        mapping->pid = mapping->tid = (uint32_t)machine_pid(task);
         visit(&mapping->header, user);
     }
 }
@@ -102,7 +126,7 @@ static void sample_give(int task, double at_s, ring_visit *visit, void *user)
         return;
     struct {
         struct perf_event_header header;
-        struct task_sample body;
+        struct ring_sample body;
     } record = {
         {PERF_RECORD_SAMPLE, 0, sizeof record},
         {
@@ -110,22 +134,21 @@ static void sample_give(int task, double at_s, ring_visit *visit, void *user)
             .pid = (uint32_t)machine_pid(task),
             .tid = (uint32_t)machine_pid(task),
             .steady_ns = (uint64_t)(at_s * 1e9),
-            .event_id = (uint64_t)task,
-            .period_ns = (uint64_t)(period_s * 1e9),
         },
     };
     visit(&record.header, user);
 }
 
-WRAP(double, rings_drain, struct rings *rings, ring_visit *visit, void *user)
+WRAP(void, ring_drain, const struct ring *ring, ring_visit *visit, void *user)
 {
-    if (!has_mapped)
-        mappings_give(rings->count, visit, user);
-    has_mapped = true;
-    long first = lround(drained_s / period_s), end = lround(machine.now_s / period_s);
-    for (long beat = first; beat < end && !machine.step.is_batch; beat++)
-        for (size_t task = 0; task < rings->count; task++)
-            sample_give((int)task, (double)beat * period_s, visit, user);
-    drained_s = machine.now_s;
-    return (double)(end - first) * sizeof(struct task_sample) / RING_BYTES;
+    int task = ring->fd - FIRST_FD;
+    struct event *event = &events[task];
+    if (!event->has_mapped)
+        mappings_give(task, visit, user);
+    event->has_mapped = true;
+    long end = lround(machine.now_s / event->period_s);
+    for (long beat = lround(event->drained_s / event->period_s); beat < end; beat++)
+        sample_give(task, (double)beat * event->period_s, visit, user);
+    event->cpu_s += machine_busy_s(machine.now_s) - machine_busy_s(event->drained_s);
+    event->drained_s = machine.now_s;
 }

@@ -118,8 +118,8 @@ END
     assert_equal "$(sql 'SELECT label FROM phase')" "second half"
 }
 
-@test "40 unbound tasks that may lock no memory are each sampled" {
-    run_job -N1 --exclusive <<<'ulimit -l 0; srun --overcommit -n40 --cpu-bind=none hot first 0.12'
+@test "40 unbound tasks are each sampled" {
+    run_job -N1 --exclusive <<<'srun --overcommit -n40 --cpu-bind=none hot first 0.12'
     assert_equal "$(sql "SELECT count(DISTINCT task) FROM thread_time JOIN step ON step.id = step_id
         WHERE name = '0'")" 40
     assert_near "$(sql "SELECT total(own_s + system_s) FROM thread_time JOIN step ON step.id = step_id

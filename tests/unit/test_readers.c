@@ -194,7 +194,7 @@ START_TEST(open_files_share_out_the_jobs_bytes_under_the_sites_names)
     open_file_put(5, "00", 4, 0); /* /dev/urandom */
     open_file_put(6, "02", 5, 0); /* mapped shared memory */
     step_start(&table);
-    readers_set_processes(readers, &(struct job_process){7, 0, true, 9e6, 6001000}, 1);
+    readers_set_processes(readers, &(struct job_process){7, 0, 9e6, 6001000}, 1);
     tick();
     step_end(60);
     assert_query("SELECT group_concat(line, ', ') FROM (SELECT printf('%s %s %d %d',"

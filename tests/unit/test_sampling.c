@@ -1,6 +1,6 @@
 /* The bookkeeping of samples, fed with records as the kernel would write them. */
+#include "sampler/events/budget.h"
 #include "sampler/profile/collect.h"
-#include "sampler/profile/duty.h"
 #include "sampler/profile/sites.h"
 #include "sampler/profile/tally.h"
 #include "tests/unit/unit.h"
@@ -30,7 +30,6 @@ static void setup(void)
     code_init(&collector.code, classes_open("etc/classes.conf", &error));
     recent_restart(&collector.recent, 0, 0);
     collector.spaces.code = &collector.code;
-    collector.batch.weight = 1;
 }
 
 static void teardown(void)
@@ -54,17 +53,16 @@ static void sample(int rank, double at_s, uint64_t address, uint64_t caller)
 {
     struct {
         struct perf_event_header header;
-        struct task_sample body;
+        struct ring_sample body;
     } record = {{PERF_RECORD_SAMPLE, 0, sizeof record},
                 {.address = address,
                  .pid = FIRST_PID + rank,
                  .tid = FIRST_PID + rank,
                  .steady_ns = (uint64_t)(at_s * 1e9),
-                 .period_ns = PERIOD_S * 1e9,
                  .link = caller ? address : 0,
                  .stack = {42, LIBC + 8, caller},
                  .stack_bytes = sizeof record.body.stack}};
-    collector_take(&record.header, &collector);
+    collector_take(&collector, &record.header, &(struct record_origin){0, PERIOD_S, 1, 0});
 }
 
 static struct tally_spans settle(double now_s, double system_s)
@@ -200,36 +198,40 @@ START_TEST(memory_is_flat_and_shares_stay_right_over_endless_code)
 }
 END_TEST
 
-/* The program spins for 0.3 s in every second, in step with the sampler's own ticks. */
-static double spinning_before_s(double age_s)
+/* 128 ranks get 40 samples each. `slow` of them compute all the time, and the others for 60%. */
+static void wide_node_sample(int slow)
 {
-    return 0.3 * floor(age_s) + fmin(age_s - floor(age_s), 0.3);
+    unsigned short random[3] = {1, 2, 3};
+    for (int rank = 0; rank < 128; rank++) {
+        process_start(rank);
+        for (int i = 0; i < 40; i++)
+            sample(rank, i * PERIOD_S, rank < slow || erand48(random) < 0.6 ? PROGRAM : MPI, 0);
+    }
+    settle(1, 0);
 }
 
-START_TEST(over_a_month_the_rate_falls_and_the_weights_make_up_for_it)
+START_TEST(chance_makes_no_rank_of_a_wide_node_look_busier_and_hides_none_that_is)
 {
-    const double month_s = 30 * 86400;
-    struct duty duty = {0};
-    double running_s = 0, weighed_s = 0, spinning_s = 0;
-    for (double last_s = 0; last_s < month_s;) {
-        double age_s = floor(last_s) + 1;
-        age_s = duty.switch_s ? fmin(age_s, duty.switch_s + 0.001) : age_s;
-        if (!duty.paused) {
-            double weight = duty_weight(&duty, age_s);
-            running_s += age_s - last_s;
-            weighed_s += weight * (age_s - last_s);
-            spinning_s += weight * (spinning_before_s(age_s) - spinning_before_s(last_s));
-        }
-        duty_switch(&duty, age_s, 10e-6);
-        if (age_s <= 60 && duty.paused)
-            ck_abort_msg("paused at %g s", age_s);
-        if (age_s == 600)
-            ck_assert_double_eq_tol(spinning_s / weighed_s, 0.3, 0.03);
-        last_s = age_s;
+    static const int slow[] = {0, 1, 16, 64};
+    wide_node_sample(slow[_i]);
+    double most = 0, mean = 0;
+    for (int rank = 0; rank < 128; rank++) {
+        double share = time_s("", rank, OWN_S) / (40 * PERIOD_S);
+        most = fmax(most, share);
+        mean += share / 128;
     }
-    ck_assert_double_lt(running_s, month_s / 10);
-    ck_assert_double_eq_tol(weighed_s, month_s, 20);
-    ck_assert_double_eq_tol(spinning_s / weighed_s, 0.3, 0.005);
+    ck_assert_double_eq_tol(most, slow[_i] ? 1 : 0.6, 0.03);
+    ck_assert_double_eq_tol(mean, 0.6 + 0.4 * slow[_i] / 128, 0.03);
+}
+END_TEST
+
+START_TEST(a_node_has_one_rate_of_samples_whatever_its_ranks)
+{
+    for (int ranks = 4; ranks <= 512; ranks *= 2)
+        for (int age_s = 1; age_s < 1000000; age_s *= 10)
+            ck_assert_double_le(ranks / budget_period_s(age_s, ranks), 200);
+    ck_assert_double_eq_tol(1 / budget_period_s(10, 2), 97, 1e-9);
+    ck_assert_double_eq_tol(1 / budget_period_s(86400, 2), 7, 1e-9);
 }
 END_TEST
 
@@ -241,5 +243,7 @@ void unit_add(TCase *tests)
     tcase_add_test(tests, a_mark_that_arrives_late_still_splits_the_samples);
     tcase_add_test(tests, countless_short_processes_keep_their_time_in_few_rows);
     tcase_add_test(tests, memory_is_flat_and_shares_stay_right_over_endless_code);
-    tcase_add_test(tests, over_a_month_the_rate_falls_and_the_weights_make_up_for_it);
+    tcase_add_loop_test(
+        tests, chance_makes_no_rank_of_a_wide_node_look_busier_and_hides_none_that_is, 0, 4);
+    tcase_add_test(tests, a_node_has_one_rate_of_samples_whatever_its_ranks);
 }
