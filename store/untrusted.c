@@ -1,4 +1,5 @@
 /* Opens files that others made, as https://sqlite.org/security.html advises. */
+#include "common/array.h"
 #include "store/connection.h"
 
 #include <arpa/inet.h>
@@ -124,10 +125,25 @@ static int check_object(struct database *database, const struct query *object, s
                     : code;
 }
 
-static int check_schema(struct database *database, struct error *error)
+/* A virtual table of any name can stand in for a built-in one, such as json_each. SQLite stores the
+ * first words of each statement in these forms, so another spelling was written by hand. */
+static int check_kind(struct database *database, const struct query *object, struct error *error)
 {
-    if (database_exec(database, "PRAGMA cell_size_check = ON", error) < 0)
-        return -1;
+    static const char *const starts[] = {CREATE_TABLE, "CREATE VIEW ", "CREATE INDEX ",
+                                         "CREATE UNIQUE INDEX ", "CREATE TRIGGER "};
+    const char *name = query_text(object, 0), *sql = query_text(object, 1);
+    (void)database;
+    for (size_t i = 0; i < COUNT(starts); i++)
+        if (!sql || strncmp(sql, starts[i], strlen(starts[i])) == 0)
+            return 0;
+    return error_set(error, "refused: the file has code in place of the table %s",
+                     name ? name : "?");
+}
+
+static int check_objects(struct database *database,
+                         int (*check)(struct database *, const struct query *, struct error *),
+                         struct error *error)
+{
     struct query *objects = query_prepare(database, "SELECT name, sql FROM sqlite_master", error);
     if (!objects)
         return -1;
@@ -135,12 +151,21 @@ static int check_schema(struct database *database, struct error *error)
     for (int count = 1; (status = query_step(objects, error)) > 0; count++) {
         status = count > SCHEMA_OBJECTS_MAX
                      ? error_set(error, "refused: over %d tables and views", SCHEMA_OBJECTS_MAX)
-                     : check_object(database, objects, error);
+                     : check(database, objects, error);
         if (status < 0)
             break;
     }
     query_close(objects);
     return status;
+}
+
+/* The second pass itself reads a built-in virtual table. */
+static int check_schema(struct database *database, struct error *error)
+{
+    if (database_exec(database, "PRAGMA cell_size_check = ON", error) < 0 ||
+        check_objects(database, check_kind, error) < 0)
+        return -1;
+    return check_objects(database, check_object, error);
 }
 
 /* `immutable` keeps SQLite from looking at journals that lie beside the file. */

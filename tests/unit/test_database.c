@@ -84,6 +84,10 @@ static const char *const code[] = {
     "DROP TABLE phase; CREATE VIEW PHASE AS SELECT 1",
     "DROP TABLE phase; CREATE VIRTUAL TABLE phase USING fts5(label)",
     "ALTER TABLE phase ADD COLUMN x AS (zeroblob(1000000))",
+    "CREATE VIRTUAL TABLE json_each USING fts5(key, value)",
+    "CREATE VIRTUAL TABLE pragma_table_xinfo USING fts5(hidden)",
+    ("CREATE TABLE x (a); PRAGMA writable_schema = ON; UPDATE sqlite_master"
+     " SET sql = 'create /* TABLE */virtual table x using fts5(a)' WHERE name = 'x'"),
 };
 
 START_TEST(code_in_place_of_a_table_is_refused)
