@@ -143,6 +143,17 @@ replace_on() {
     as_root --node "$1" mount --bind "$CLUSTER/etc/$1-${2##*/}" "$2"
 }
 
+# real_profit: the path of a copy of the program, for a script that has taken its place.
+real_profit() {
+    cp -n "$(installed profit)"{,-real}
+    installed profit-real
+}
+
+# The spool folders in alice's home.
+spools() {
+    find "$CLUSTER/home/alice/.cache/profit" -mindepth 1 -maxdepth 1
+}
+
 # needs_memory_cgroup: for what Slurm itself cannot do without one.
 needs_memory_cgroup() {
     [[ ${CLUSTER_CGROUPS:-} != none ]] || skip "needs a memory cgroup"

@@ -8,7 +8,14 @@ setup_file() { cluster_start; }
 teardown_file() { cluster_stop; }
 setup() { cluster_enter; }
 
-NODES=12000
+NODES=1500
+
+# Each file takes 3 ms to open, as on a busy server. The survey has under 1.5 s for them all.
+slow_down_the_end() {
+    replace_on n1 "$(installed profit)" <<END
+exec strace -qq -o /dev/null -e trace=openat -e inject=openat:delay_enter=3000 $(real_profit) "\$@"
+END
+}
 
 # Gives the running job more nodes, which have the parts of a simulated one.
 enlarge_job() {
@@ -26,6 +33,7 @@ enlarge_job() {
     needs_real_cores
     start_victim
     enlarge_job
+    slow_down_the_end
     assert_unharmed
     grep "^  Used: CPU" err
     assert_message "only [0-9]+ of $NODES nodes could be read in time; .profit report $JOB"
