@@ -1,10 +1,12 @@
 /* `profit job-end`, for the plugin: makes the report of a job that has just ended. The plugin kills
  * it at its deadline, and tells the user unless it has answered. */
 #include "cli/cli.h"
-#include "cli/job/deliver.h"
+#include "cli/job/leftovers.h"
+#include "cli/job/moved.h"
 #include "cli/job/publish.h"
 #include "cli/job/slurm.h"
 #include "cli/job/spool.h"
+#include "cli/scratch.h"
 #include "launch/clock.h"
 #include "launch/options.h"
 #include "launch/spawn.h"
@@ -24,6 +26,7 @@ enum {
     ARG_ID,
     ARG_FAULT,
     ARG_NUMBERS,
+    ARG_ERRORS, /* the path of standard error; a plugin from before an upgrade gives none */
     ARGS
 };
 
@@ -34,9 +37,11 @@ static const double LIMIT_CHECK_S = 35;
 
 /* As long as the plugin gives a sampler. */
 static const double STEPS_PATIENCE_S = 4;
+static const double CONTROLLER_PATIENCE_S = 4;
 
 struct ending {
-    const char *spool, *id, *fault;
+    char spool[PATH_MAX];
+    const char *id, *fault, *errors;
     bool is_batch;
     int status;
     double start_s, end_s, deadline_s;
@@ -44,13 +49,10 @@ struct ending {
     struct slurm_view view;
 };
 
-static const char *merged_draft;
-
 static void drafts_abandon(int number)
 {
     (void)number;
-    unlink(merged_draft);
-    deliver_abandon();
+    scratch_abandon();
     _exit(EXIT_FAILURE);
 }
 
@@ -96,25 +98,56 @@ static void facts_complete(struct ending *ending)
         fact_set(facts, FACT_ID, id);
         fact_clear(facts, FACT_NODES);
     }
+    char folder[PATH_MAX];
+    if (facts->of[FACT_FOLDER_INODE] &&
+        moved_find(folder, facts->of[FACT_FOLDER], facts->of[FACT_FOLDER_INODE], ending->errors))
+        fact_set(facts, FACT_FOLDER, folder);
     struct error ignored;
     facts_save(facts, ending->spool, &ignored);
+}
+
+static double patience_s(const struct ending *ending, double most_s)
+{
+    return fmin((ending->deadline_s - clock_steady_s()) / 2, most_s);
+}
+
+static void steps_ask(void *user)
+{
+    const struct ending *ending = user;
+    slurm_continue_steps(ending->id, patience_s(ending, STEPS_PATIENCE_S / 2));
+}
+
+/* One that was hidden among the job's files may have moved with them. */
+static void spool_follow(struct ending *ending)
+{
+    char found[PATH_MAX];
+    if (moved_find(found, ending->spool, NULL, ending->errors))
+        memcpy(ending->spool, found, sizeof found);
 }
 
 static int ending_report(struct ending *ending, struct publication *publication,
                          struct error *error)
 {
     struct error unanswered;
-    double patience_s = fmin((ending->deadline_s - clock_steady_s()) / 2, 4);
-    slurm_ask(&ending->view, ending->id, false, patience_s, &unanswered);
+    slurm_ask(&ending->view, ending->id, spool_job_id(ending->spool), false,
+              patience_s(ending, CONTROLLER_PATIENCE_S), &unanswered);
     deadline_tighten(ending);
+    spool_follow(ending);
     if (facts_load(&ending->facts, ending->spool, error) != 0)
-        return error_set(error, "no report was written: %s", error->text);
+        return error_set(error, "no report was written: %s; `profit report %s` tries again",
+                         error->text, ending->id);
     facts_complete(ending);
 
     /* Steps may still be ending: Slurm has signalled them, or mpirun did not wait for its srun. */
-    publication->wait_s = fmin(STEPS_PATIENCE_S, (ending->deadline_s - clock_steady_s()) / 2);
-    publication->deadline_s = ending->deadline_s;
-    publication->lost_step = ending->fault[0] ? "batch" : NULL;
+    publication->merging = (struct merge_job){
+        .wait_s = patience_s(ending, STEPS_PATIENCE_S),
+        .deadline_s = ending->deadline_s,
+        .lost_step = ending->fault[0] ? "batch" : NULL,
+        .user = ending,
+    };
+    /* Those that a script leaves in the background are not signalled until this has ended. */
+    if (ending->is_batch && fact_is(&ending->view.facts, FACT_STATE, "RUNNING"))
+        publication->merging.steps_ask = steps_ask;
     if (ending->fault[0] && !publication->problem.text[0])
         error_set(&publication->problem, "%s", ending->fault);
     publish(publication);
@@ -124,13 +157,16 @@ static int ending_report(struct ending *ending, struct publication *publication,
 
 int job_end_command(int argc, char **argv, struct error *error)
 {
-    if (argc != ARGS) {
+    if (argc != ARGS && argc != ARG_ERRORS) {
         error_set(error, "job-end is for the Slurm plugin");
         return EXIT_USAGE;
     }
     fcntl(SPAWN_LIFELINE_FD, F_SETFD, FD_CLOEXEC);
     char *numbers = argv[ARG_NUMBERS];
-    struct ending ending = {.spool = argv[ARG_SPOOL], .id = argv[ARG_ID], .fault = argv[ARG_FAULT]};
+    struct ending ending = {.id = argv[ARG_ID],
+                            .fault = argv[ARG_FAULT],
+                            .errors = argc > ARG_ERRORS ? argv[ARG_ERRORS] : ""};
+    snprintf(ending.spool, sizeof ending.spool, "%s", argv[ARG_SPOOL]);
     ending.is_batch = strtol(numbers, &numbers, 10);
     ending.status = (int)strtol(numbers, &numbers, 10);
     ending.start_s = strtod(numbers, &numbers);
@@ -138,7 +174,6 @@ int job_end_command(int argc, char **argv, struct error *error)
 
     struct publication publication = {
         .spool = ending.spool, .facts = &ending.facts, .summary = stderr};
-    merged_draft = publication.draft;
     deadline_set(&ending, strtod(numbers, NULL) - CLEANING_S);
     option_use_config(argv[ARG_CONFIG]);
     struct config *config = config_open(NULL, &publication.problem);
@@ -154,11 +189,14 @@ int job_end_command(int argc, char **argv, struct error *error)
     if (!ending.id[0] && ending.status == 0)
         status = error_set(error, "no report, as the job outlives this command; give "
                                   "--profit-report to its sruns");
-    if (publication.draft[0])
-        unlink(publication.draft);
-    alarm(0);
-    merged_draft = NULL;
+    scratch_remove(publication.draft);
     dprintf(SPAWN_LIFELINE_FD, "done");
+    /* A job whose report was not wanted has not asked how near its time limit is. */
+    if (status == 0 && ending.view.facts.of[FACT_STATE]) {
+        deadline_set(&ending, fmin(ending.deadline_s, clock_steady_s() + LEFTOVERS_PATIENCE_S));
+        leftovers_expire(ending.spool, config);
+    }
+    alarm(0);
     facts_free(&ending.facts);
     facts_free(&ending.view.facts);
     config_close(config);

@@ -3,11 +3,9 @@
 #include "cli/job/publish.h"
 #include "cli/job/slurm.h"
 #include "cli/job/spool.h"
+#include "cli/scratch.h"
 #include "launch/clock.h"
-#include "launch/host.h"
 
-#include <math.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -16,7 +14,7 @@ static const double CONTROLLER_PATIENCE_S = 5;
 /* `profit watch` comes here every few seconds. */
 static const double CONTROLLER_REST_S = 30;
 
-static const struct slurm_view *view_get(const char *id, bool lacks_nodes)
+static const struct slurm_view *view_get(const char *id, const struct facts *facts)
 {
     static struct slurm_view view;
     static char asked[64];
@@ -25,7 +23,8 @@ static const struct slurm_view *view_get(const char *id, bool lacks_nodes)
     if (strcmp(asked, id) != 0 || clock_steady_s() - asked_s > CONTROLLER_REST_S) {
         facts_free(&view.facts);
         view = (struct slurm_view){0};
-        slurm_ask(&view, id, lacks_nodes, CONTROLLER_PATIENCE_S, &unanswered);
+        slurm_ask(&view, id, fact_number(facts, FACT_JOB_ID), !facts->of[FACT_NODE_CPUS],
+                  CONTROLLER_PATIENCE_S, &unanswered);
         snprintf(asked, sizeof asked, "%s", id);
         asked_s = clock_steady_s();
     }
@@ -40,12 +39,11 @@ static bool facts_catch_up(struct facts *facts, const char *id)
     if (!facts->of[FACT_ID])
         fact_set(facts, FACT_ID, id);
     if (fact_is(facts, FACT_KIND, "run")) {
-        bool is_over = fact_is(facts, FACT_HOST, host_name().text) &&
-                       kill((pid_t)fmax(fact_number(facts, FACT_PROCESS), 0), 0) != 0;
+        bool is_over = facts_run_is_gone(facts);
         fact_set(facts, FACT_STATE, is_over ? NULL : "RUNNING");
         return is_over;
     }
-    const struct slurm_view *view = view_get(id, !facts->of[FACT_NODE_CPUS]);
+    const struct slurm_view *view = view_get(id, facts);
     slurm_apply(facts, view, -1);
     return view->forgotten || (facts->of[FACT_STATE] && !fact_is(facts, FACT_STATE, "RUNNING"));
 }
@@ -107,5 +105,5 @@ int job_file_open(struct job_file *file, const char *job, const struct config *c
 void job_file_close(struct job_file *file)
 {
     if (file->temporary)
-        unlink(file->path);
+        scratch_remove(file->path);
 }

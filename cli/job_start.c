@@ -1,6 +1,7 @@
-/* `profit job-start CONFIG KIND OUTPUT DIR FORMATS`, for the plugin: makes the job's spool folder
- * and answers with its path. */
+/* `profit job-start CONFIG KIND OUTPUT DIR FORMATS [WANTED]`, for the plugin: makes the job's spool
+ * folder and answers with its path. */
 #include "cli/cli.h"
+#include "cli/job/moved.h"
 #include "cli/job/slurm.h"
 #include "cli/job/spool.h"
 #include "launch/options.h"
@@ -17,6 +18,7 @@ enum {
     ARG_OUTPUT,
     ARG_DIR,
     ARG_FORMATS,
+    ARG_WANTED, /* a plugin that was loaded before an upgrade may give none */
     ARGS
 };
 
@@ -36,11 +38,12 @@ static void folder_choose(struct facts *facts, const char *asked, char *output)
     if (asked[0])
         folders_make(folder, 0777);
     fact_set(facts, FACT_FOLDER, folder[0] ? folder : "/");
+    fact_set(facts, FACT_FOLDER_INODE, inode_name(facts->of[FACT_FOLDER]).text);
 }
 
 int job_start_command(int argc, char **argv, struct error *error)
 {
-    if (argc != ARGS) {
+    if (argc != ARGS && argc != ARG_WANTED) {
         error_set(error, "job-start is for the Slurm plugin");
         return EXIT_USAGE;
     }
@@ -50,6 +53,8 @@ int job_start_command(int argc, char **argv, struct error *error)
     struct config *config = config_open(NULL, &ignored);
     struct facts facts = {0};
     fact_set(&facts, FACT_KIND, argv[ARG_KIND]);
+    if (argc > ARG_WANTED && strcmp(argv[ARG_WANTED], "asked") != 0)
+        fact_set(&facts, FACT_UNASKED, "1");
     /* The others have no job yet. */
     if (fact_is(&facts, FACT_KIND, "batch"))
         slurm_read_environment(&facts);

@@ -1,13 +1,13 @@
 #include "cli/output.h"
 
 #include "cli/cli.h"
+#include "cli/scratch.h"
 #include "common/array.h"
 #include "pdf/pdf.h"
 #include "text/csv.h"
 #include "text/json.h"
 #include "text/text.h"
 
-#include <fcntl.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
@@ -89,7 +89,7 @@ static FILE *temporary_open(struct output *output, const struct stat *replaced)
     mode_t mask = umask(0);
     umask(mask);
     snprintf(output->temporary, sizeof output->temporary, "%s.XXXXXX", output->path);
-    int fd = mkostemp(output->temporary, O_CLOEXEC);
+    int fd = scratch_open(output->temporary);
     if (fd < 0)
         return NULL;
     fchmod(fd, replaced ? replaced->st_mode & 0777 : 0666 & ~mask);
@@ -126,8 +126,10 @@ int output_close(struct output *output, int status, struct error *error)
     if (status == 0 &&
         (failed || (output->temporary[0] && rename(output->temporary, output->path) < 0)))
         status = error_errno(error, "cannot write %s", output->path);
-    if (status < 0 && output->temporary[0])
-        unlink(output->temporary);
+    if (status < 0)
+        scratch_remove(output->temporary);
+    else
+        scratch_forget(output->temporary);
     return status;
 }
 

@@ -1,7 +1,9 @@
 /* `profit run`: measures a command without Slurm, in the part that slurmstepd has for a job. */
 #include "cli/cli.h"
+#include "cli/job/leftovers.h"
 #include "cli/job/publish.h"
 #include "cli/job/spool.h"
+#include "cli/scratch.h"
 #include "cli/supervise.h"
 #include "launch/host.h"
 #include "launch/options.h"
@@ -126,8 +128,8 @@ static void run_report(struct facts *facts, const struct run *run, const struct 
     error_set(&publication.problem, "%s", outcome->fault);
     publish(&publication);
     publication_tell(&publication, stderr);
-    if (publication.draft[0])
-        unlink(publication.draft);
+    scratch_remove(publication.draft);
+    leftovers_expire(publication.spool, config);
 }
 
 int run_command(int argc, char **argv, struct error *error)

@@ -40,6 +40,7 @@ static const struct key {
     {"output", "formats", LIST, "pdf, txt, sqlite", .words = "pdf, txt, sqlite"},
     {"output", "array_formats", LIST, "pdf, txt, sqlite", .words = "pdf, txt, sqlite"},
     {"output", "spool", PATH, .fallback = "~/.cache/profit"},
+    {"output", "spool_expiry", TIME, .fallback = "7-00:00:00"},
     {"output", "archive", .type = PATH},
     {"output", "min_length", TIME, .fallback = "00:05:00"},
     {"sampler", "interval", NUMBER, "1", .least = 0.1, .most = 3600},
@@ -175,7 +176,7 @@ struct config *config_open(const char *path, struct error *error)
     return config;
 }
 
-const char *config_text(const struct config *config, const char *section, const char *key)
+const char *config_given(const struct config *config, const char *section, const char *key)
 {
     size_t count;
     const struct setting *settings = config_settings(config, &count);
@@ -183,12 +184,16 @@ const char *config_text(const struct config *config, const char *section, const 
         const struct setting *setting = &settings[count];
         if (*setting->name || strcmp(setting->section, section) || strcmp(setting->key, key))
             continue;
-        if (*setting->value)
-            return setting->value;
-        break;
+        return *setting->value ? setting->value : NULL;
     }
-    const struct key *known = key_find(section, key);
-    return known ? known->fallback : NULL;
+    return NULL;
+}
+
+const char *config_text(const struct config *config, const char *section, const char *key)
+{
+    const char *given = config_given(config, section, key);
+    const struct key *known = given ? NULL : key_find(section, key);
+    return known ? known->fallback : given;
 }
 
 double config_number(const struct config *config, const char *section, const char *key)

@@ -38,6 +38,9 @@ const char *config_text(const struct config *config, const char *section, const 
 double config_number(const struct config *config, const char *section, const char *key);
 bool config_flag(const struct config *config, const char *section, const char *key);
 
+/* The file's own value, or NULL. */
+const char *config_given(const struct config *config, const char *section, const char *key);
+
 /* Whether `word` is in a list such as "pdf, txt". */
 bool config_lists(const struct config *config, const char *section, const char *key,
                   const char *word);

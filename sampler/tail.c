@@ -3,15 +3,21 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <math.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* The kept tables are renewed when the step's age has grown by this share. */
 static const double SNAPSHOT_GROWTH = 0.02, SNAPSHOT_GAP_LEAST_S = 5;
 /* Beyond the next sample, how long a killed step may take to end. */
 static const double DYING_S = 10;
+/* A step that ends later than this may have run on without its sampler. */
+static const double KILLED_TOGETHER_S = 2;
+/* A peak that rose by less than both since the last look is within the accuracy of memory. */
+static const double RISE_BYTES = 16 << 20, RISE_SHARE = 0.05;
 
 /* Only the pages that are written to take memory. */
 enum {
@@ -170,8 +176,9 @@ static void last_cpu_record(const struct shared *shared, const struct totals *to
     cgroup_close(&cgroup);
 }
 
-/* A kill for memory shows that a new mark of the charge was need, but for the cache last seen. */
-static void last_kills_record(const struct shared *shared, const struct totals *totals,
+/* A kill for memory shows that a new mark of the charge was need, but for the cache last seen.
+ * Returns false if the step may have needed more than is recorded. */
+static bool last_kills_record(const struct shared *shared, const struct totals *totals,
                               double until_s, struct recorder *recorder)
 {
     struct cgroup cgroup = cgroup_of(shared->memory);
@@ -179,13 +186,15 @@ static void last_kills_record(const struct shared *shared, const struct totals *
     double mark_bytes = cgroup_read_charge(&cgroup).peak_bytes;
     cgroup_close(&cgroup);
     recorder_add(recorder, METRIC_OOM_KILLS, NULL, totals->looked_s, until_s, kills);
-    if (!(kills > 0 && mark_bytes > totals->spike.charge_peak_bytes))
-        return;
+    double rise_bytes = mark_bytes - fmax(totals->spike.charge_peak_bytes, 0);
+    if (!(kills > 0 && rise_bytes > 0))
+        return rise_bytes < fmax(RISE_BYTES, RISE_SHARE * totals->spike.level_bytes);
     double from_s = totals->sampled_s, peak_bytes = mark_bytes - totals->spike.spare_bytes;
     recorder_add(recorder, METRIC_STEP_MEMORY, NULL, from_s, until_s, totals->spike.level_bytes);
     recorder_add(recorder, METRIC_MEMORY, NULL, from_s, until_s, totals->job_bytes);
     recorder_peak(recorder, METRIC_STEP_MEMORY, NULL, peak_bytes);
     recorder_peak(recorder, METRIC_MEMORY, NULL, peak_bytes);
+    return true;
 }
 
 static int shared_rescue(const struct shared *shared, double now_s, int status, struct error *error)
@@ -205,11 +214,19 @@ static int shared_rescue(const struct shared *shared, double now_s, int status, 
     rows_free(&snapshot);
 
     int result;
-    if (now_s - totals.sampled_s < shared->interval_s + DYING_S) {
+    double late_s = now_s - totals.sampled_s - shared->interval_s;
+    if (late_s < DYING_S) {
         last_cpu_record(shared, &totals, now_s, recorder);
-        last_kills_record(shared, &totals, now_s, recorder);
+        bool has_peak = last_kills_record(shared, &totals, now_s, recorder);
+        bool was_killed = status > 0 && WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+        if (has_peak && was_killed && late_s < KILLED_TOGETHER_S)
+            recorder_note(recorder, "io", "bound",
+                          "a step was killed, so its last reads and writes may not be counted");
+        else
+            recorder_mark_loss(recorder);
         result = recorder_end(recorder, now_s, status, error);
     } else {
+        recorder_mark_loss(recorder);
         last_kills_record(shared, &totals, totals.sampled_s, recorder);
         result = recorder_tick(recorder, totals.sampled_s, true, error) < 0 ? -1 : 0;
     }

@@ -48,22 +48,32 @@ static ssize_t profit_run(struct spawn spawn, double patience_s, char *answer, s
     return length;
 }
 
+/* The kernel answers from memory, with the name that the file has now. */
+static struct path link_read(const char *link)
+{
+    struct path path;
+    ssize_t length = readlink(link, path.text, sizeof path.text - 1);
+    path.text[length > 0 ? length : 0] = '\0';
+    return path;
+}
+
 bool job_start(const char *kind, const char *output, char *const *environment, char spool[PATH_MAX])
 {
-    char own[PATH_MAX] = "", line[1100];
+    char line[1100];
+    struct path own = {""};
     struct stat file;
-    if (!output && fstat(STDOUT_FILENO, &file) == 0 && S_ISREG(file.st_mode) && file.st_nlink &&
-        readlink("/proc/self/fd/1", own, sizeof own - 1) < 0)
-        own[0] = '\0';
+    if (!output && fstat(STDOUT_FILENO, &file) == 0 && S_ISREG(file.st_mode) && file.st_nlink)
+        own = link_read("/proc/self/fd/1");
     struct path program = path_installed(PROFIT_BINDIR, "profit");
     const char *argv[] = {
         program.text,
         "job-start",
         settings.config,
         kind,
-        output ? output : own,
+        output ? output : own.text,
         settings.values[OPTION_DIR],
         settings.values[OPTION_FORMATS],
+        settings_asked() ? "asked" : "default",
         NULL,
     };
     struct spawn spawn = {
@@ -88,10 +98,11 @@ void job_end(const struct job_end *end)
     snprintf(numbers, sizeof numbers, "%d %d %.6f %.6f %.6f", end->identity != NULL, end->status,
              end->start_s, end->end_s, clock_steady_s() + patience_s);
     struct path program = path_installed(PROFIT_BINDIR, "profit");
+    struct path errors = link_read("/proc/self/fd/2");
     const char *argv[] = {
         program.text, "job-end", settings.config, settings_asked() ? "asked" : "default",
         end->spool,   end->id,   end->fault,      numbers,
-        NULL,
+        errors.text,  NULL,
     };
     struct spawn spawn = {
         .argv = (char *const *)argv,

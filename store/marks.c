@@ -29,6 +29,7 @@ struct line {
 struct lines {
     struct line *items;
     size_t count;
+    int read_errno;
 };
 
 int mark_check_label(const char *label, struct error *error)
@@ -84,8 +85,10 @@ static bool line_parse(char *text, bool own_host, double wall_ahead_s, struct li
 static void lines_read(struct lines *lines, const char *path, bool own_host, double wall_ahead_s)
 {
     FILE *file = fopen(path, "re");
-    if (!file)
+    if (!file) {
+        lines->read_errno = errno;
         return;
+    }
     char text[LINE_SIZE];
     while (lines->count < MARKS_MOST && fgets(text, sizeof text, file)) {
         struct line line;
@@ -93,6 +96,8 @@ static void lines_read(struct lines *lines, const char *path, bool own_host, dou
             ARRAY_APPEND(lines->items, lines->count))
             lines->items[lines->count - 1] = line;
     }
+    if (ferror(file))
+        lines->read_errno = errno ? errno : EIO;
     fclose(file);
 }
 
@@ -137,15 +142,18 @@ void marks_read(const char *spool, const char *host, double wall_ahead_s, struct
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/marks", spool);
     DIR *folder = opendir(path);
-    if (!folder)
+    if (!folder) {
+        marks->read_errno = errno == ENOENT ? 0 : errno;
         return;
+    }
     struct lines lines = {0};
-    for (const struct dirent *entry; (entry = readdir(folder));) {
+    for (const struct dirent *entry; (errno = 0, entry = readdir(folder));) {
         if (entry->d_type != DT_REG && entry->d_type != DT_UNKNOWN)
             continue;
         snprintf(path, sizeof path, "%s/marks/%s", spool, entry->d_name);
         lines_read(&lines, path, host && strcmp(entry->d_name, host) == 0, wall_ahead_s);
     }
+    marks->read_errno = errno ? errno : lines.read_errno;
     closedir(folder);
     if (lines.count)
         marks_number(marks, &lines);

@@ -22,6 +22,7 @@ struct marks {
     size_t count;
     char labels[MARK_LABELS_MOST][MARK_LABEL_SIZE];
     int label_count;
+    int read_errno; /* why some were left out, or 0 */
 };
 
 /* A label is 1 to 63 bytes of printable UTF-8. */

@@ -31,13 +31,21 @@ void merger_complain(struct merger *merger, const struct node *node, const char 
         stpcpy(merger->result->problem, text);
 }
 
+void merger_cannot_read(struct merger *merger, const struct node *node, const char *what,
+                        const char *name, int cause)
+{
+    merger->result->unread = true;
+    merger_complain(merger, node, "%s %s cannot be read (%s)", what, name, strerror(cause));
+}
+
 static void choose_bins(struct merger *merger)
 {
     const struct survey *survey = &merger->survey;
     if (isnan(survey->span_s))
         return;
     double fitting = survey->span_s / (survey->interval_s > 0 ? survey->interval_s : 1);
-    merger->bins = (int)fmax(fmin(fitting, part_bins_most(survey->node_count)), 1);
+    int most = part_bins_most(survey->job->coarse ? INFINITY : (double)survey->node_count);
+    merger->bins = (int)fmax(fmin(fitting, most), 1);
     merger->bin_s = survey->span_s / merger->bins;
 }
 
@@ -66,7 +74,14 @@ static void write_steps(struct merger *merger)
             merger->result->empty = false;
         if (step->nodes_found >= step->nodes)
             continue;
-        merger->result->complete = false;
+        if (survey_is_stillborn(&merger->survey, step)) {
+            WRITE(&merger->writer,
+                  "INSERT INTO note VALUES (NULL, 'parts', 'bound',"
+                  " 'step ' || ? || ' began as the job ended, and was not measured on every node')",
+                  TEXT(step->name));
+            continue;
+        }
+        merger->result->complete = merger->result->exhausted = false;
         struct step **listed =
             array_append(&merger->short_steps, &merger->short_step_count, sizeof(struct step *));
         if (listed)
@@ -82,6 +97,9 @@ static void merge_nodes(struct merger *merger)
     int merged = 0;
     survey->pace = pace_start(survey->job->deadline_s, NODES_SHARE, survey->node_count);
     for (struct node *node = survey->nodes; node && !merger->writer.failed; node = node->hh.next) {
+        if (node->launches_errno)
+            merger_cannot_read(merger, NULL, "the record of steps from", node->name,
+                               node->launches_errno);
         if (!node->id)
             continue;
         if (survey_has_time(survey, node))
@@ -90,9 +108,9 @@ static void merge_nodes(struct merger *merger)
             merger_leave_out_node(merger, node);
         merged += !node->left_out;
     }
-    merger->result->hurried = survey->hurried;
     if (!survey->hurried)
         return;
+    merger->result->unread = true;
     merger->problem_count = 0;
     merger_complain(merger, NULL, "only %d of %d nodes could be read in time", merged,
                     survey->node_count);
@@ -117,6 +135,8 @@ static void write_phases(struct merger *merger)
     double shift_s = survey->host->shift_s;
     struct marks marks;
     marks_read(survey->spool, survey->host->name, survey->start_time + shift_s, &marks);
+    if (marks.read_errno)
+        merger_cannot_read(merger, NULL, "the marks of", "phases", marks.read_errno);
     for (size_t i = 0; i < marks.count && merger->bins > 0; i++) {
         double from_s = fmax(marks.items[i].steady_s + shift_s, 0);
         double to_s = i + 1 < marks.count ? marks.items[i + 1].steady_s + shift_s : INFINITY;
@@ -135,6 +155,8 @@ static void finish_job(struct merger *merger)
     for (int bin = 0; bin < merger->bins; bin++)
         suspended_s += merger->suspended_s[bin];
     suspended_s = fmin(suspended_s, merger->survey.span_s);
+    result->exhausted &= !result->unread;
+    result->empty &= !result->unread;
     result->elapsed_s = merger->survey.span_s - suspended_s;
     size_t length = strlen(result->problem);
     if (merger->problem_count > 1)
@@ -161,7 +183,7 @@ static int merge_all(struct merger *merger, struct error *error)
         return -1;
     survey_place(&merger->survey);
     choose_bins(merger);
-    merger->result->complete = !merger->running;
+    merger->result->complete = merger->result->exhausted = !merger->running;
     if (!(merger->suspended_s = calloc((size_t)merger->bins + 1, sizeof(double))))
         return error_set(error, "out of memory");
     writer_prepare_series(writer);
@@ -181,7 +203,7 @@ int merge_spool(const char *spool, const struct merge_job *job, const char *path
     writer_open(&merger.writer, path, error);
     int status = merge_all(&merger, error);
     if (status < 0)
-        result->complete = false;
+        result->complete = result->exhausted = false;
     if (status < 0 && merger.writer.database && !strstr(error->text, spool))
         error_set(error, "cannot write %s: %s", path, error->text);
     writer_close(&merger.writer);

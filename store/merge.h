@@ -29,14 +29,20 @@ struct merge_job {
     double start_wall_s;   /* on that host; places nodes to which it launched no step */
     double wait_s;         /* how long to wait for launched steps that have no end mark */
     const char *lost_step; /* a step on `host` known to have lost its sampler: not waited for */
-    double
-        deadline_s; /* or 0. A large job's nodes are left out, evenly, so as to end well before */
+    /* Or 0. A large job's nodes are left out, evenly, so as to end well before. */
+    double deadline_s;
+    /* Or NULL. For a job that has ended while its steps may run on: makes them write what they
+     * have. Those that then do count as having ended with the job. */
+    void (*steps_ask)(void *user);
+    void *user;
+    bool coarse; /* the series get no more bins than the largest job's */
 };
 
 struct merge_result {
-    bool complete;     /* every step is closed and whole, so the parts may be removed */
-    bool hurried;      /* nodes were left out for the deadline */
-    bool empty;        /* no part held any data */
+    bool complete;     /* every step is closed and whole */
+    bool exhausted;    /* all was read and no more can come, so the parts may be removed */
+    bool unread;       /* some data is there, but was left out for the deadline or a failure */
+    bool empty;        /* all was read, and no part held any data */
     char problem[256]; /* if not complete, one line that names what is missing or cut short */
     double elapsed_s;
 };

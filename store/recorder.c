@@ -251,11 +251,14 @@ struct recorder *recorder_restore(const void *saved, size_t size)
     }
     rows_append(&recorder->facts, facts, facts_size);
     rows_append(&recorder->gather.items.bytes, in.at, (size_t)(in.end - in.at));
-    /* If the original did write this record, its number makes the merge pass over this one. The
-     * number left out after it tells that the original's last record is lost. */
+    /* If the original did write this record, its number makes the merge pass over this one. */
     seal_record(recorder, saved_s, 0, -1);
-    recorder->records++;
     return recorder;
+}
+
+void recorder_mark_loss(struct recorder *recorder)
+{
+    recorder->records++;
 }
 
 bool recorder_part_exists(const char *spool, const char *node)

@@ -61,9 +61,12 @@ void recorder_close(struct recorder *recorder);
 /* Appends all that is yet to be written but the snapshot. Call before recorder_tick(). */
 void recorder_save(const struct recorder *recorder, double now_s, struct rows *saved);
 
-/* A recorder that goes on from there, for a process that has died. The step counts as cut short
- * however it ends. NULL if the bytes make no sense. */
+/* A recorder that goes on from there, for a process that has died. NULL if the bytes make no sense.
+ */
 struct recorder *recorder_restore(const void *saved, size_t size);
+
+/* Leaves out a record's number, so that the step counts as cut short however it ends. */
+void recorder_mark_loss(struct recorder *recorder);
 
 /* Whether any step has written a part for this node yet. */
 bool recorder_part_exists(const char *spool, const char *node);

@@ -45,8 +45,17 @@ SELECT
                     --: whole_nodes | Had its nodes alone | count | 1 if no other job could run on them, so node-wide figures are this job's.
     (SELECT count(*) FROM step WHERE name <> 'batch'),
                     --: steps | Steps | count | The programs that srun or mpirun launched.
-    (SELECT count(*) FROM step WHERE name <> 'batch' AND (exit_code <> 0 OR signal <> 0)),
-                    --: failed_steps | Failed steps | count | Steps that ended with an error or a signal.
+    -- SIGKILL and SIGTERM are how a script stops a step, as with timeout or kill. They also follow
+    -- a lack of memory, the failure of one task and MPI_Abort, so each of those must be ruled out.
+    (SELECT count(*) FROM step WHERE name <> 'batch' AND (exit_code <> 0 OR signal <> 0)
+        AND NOT (signal IN (9, 15)
+            AND id IN (SELECT step_id FROM step_node GROUP BY step_id
+                       HAVING min(oom_kills IS 0))
+            AND (id IN (SELECT step_id FROM program GROUP BY step_id HAVING min(mpi IS NOT 1))
+                OR end_s > coalesce((SELECT end_s FROM step WHERE name = 'batch'), end_s))
+            AND id NOT IN (SELECT step_id FROM task
+                           WHERE exit_code <> 0 OR signal NOT IN (0, 9, 15)))),
+                    --: failed_steps | Failed steps | count | Steps that ended with an error or a signal, but for those that were only told to stop.
     complete,       --: complete | Fully measured | count | 1 if no data is missing or cut short.
     bin_s,          --: bin_s | Time resolution | s | The stretch of time that one point of a time series covers.
     bins,           --: bins | Points in time | count | The number of points in each time series.

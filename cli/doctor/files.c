@@ -96,7 +96,8 @@ static void spool_check(struct checkup *checkup, const char *pattern)
         return;
     }
     checkup_say(checkup, GRADE_WARNING, "spool", "users cannot make their folders in %s", folder);
-    checkup_mend(checkup, "Measurements will wait among the job's own files instead.");
+    checkup_mend(checkup,
+                 "Jobs that ask for a report will keep their measurements among their own files.");
     checkup_paste(checkup, "install -d -o root -m 1777 %s", folder);
 }
 

@@ -1,13 +1,16 @@
 #include "cli/job/facts.h"
 
+#include "cli/scratch.h"
 #include "common/array.h"
 #include "common/hostlist.h"
+#include "launch/host.h"
 #include "sampler/file.h"
 #include "sampler/proc.h"
 
 #include <fcntl.h>
 #include <limits.h>
 #include <math.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,6 +86,12 @@ void facts_update(struct facts *facts, const struct facts *from)
         fact_set(facts, fact, from->of[fact]);
 }
 
+bool facts_run_is_gone(const struct facts *facts)
+{
+    return fact_is(facts, FACT_HOST, host_name().text) &&
+           kill((pid_t)fmax(fact_number(facts, FACT_PROCESS), 0), 0) != 0;
+}
+
 int facts_save(const struct facts *facts, const char *spool, struct error *error)
 {
     char path[PATH_MAX], draft[PATH_MAX];
@@ -151,15 +160,21 @@ static int allocation_read(struct allocation *allocation, char *text, struct err
     return 0;
 }
 
+const char *facts_draft_folder(void)
+{
+    const char *named = getenv("TMPDIR");
+    return named ? named : P_tmpdir;
+}
+
 /* A local disk is faster than the spool, and is not full when the user's quota is. The spool is
  * there on a node that has none. */
 static int draft_merge(const char *spool, struct merge_job *job, char path[PATH_MAX],
                        struct merge_result *result, struct error *error)
 {
-    const char *places[] = {getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir, spool};
+    const char *places[] = {facts_draft_folder(), spool};
     for (size_t i = 0; i < COUNT(places); i++) {
-        snprintf(path, PATH_MAX, "%s/profit-draft-XXXXXX", places[i]);
-        int fd = mkostemp(path, O_CLOEXEC);
+        snprintf(path, PATH_MAX, "%s/" DRAFT_PREFIX "XXXXXX", places[i]);
+        int fd = scratch_open(path);
         if (fd < 0) {
             error_errno(error, "cannot write in %s", places[i]);
             continue;
@@ -167,7 +182,7 @@ static int draft_merge(const char *spool, struct merge_job *job, char path[PATH_
         close(fd);
         if (merge_spool(spool, job, path, result, error) == 0)
             return 0;
-        unlink(path);
+        scratch_remove(path);
         job->wait_s = 0;
     }
     return -1;

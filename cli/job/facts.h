@@ -7,6 +7,8 @@
 
 #include <limits.h>
 
+#define DRAFT_PREFIX "profit-draft-"
+
 /* Columns of the table job. */
 /* clang-format off */
 #define FACT_COLUMNS(X) \
@@ -23,11 +25,13 @@
 
 /* The rest. `base` is the path of the report less its ending, and `folder` is where that lies.
  * `nodes` has a line "LIST CPUS MEMORY_BYTES GPUS" for each kind of node, with -1 for unknown.
- * `node_cpus` is like "4(x2),8": the counts of the nodes of `node_list`, in order. */
+ * `node_cpus` is like "4(x2),8": the counts of the nodes of `node_list`, in order.
+ * `folder_inode` tells the folder under another name. `unasked` is set where only the site wanted
+ * the report. */
 #define FACT_OTHERS(X) \
     X(FOLDER, folder) X(BASE, base) X(FORMATS, formats) X(UMASK, umask) X(HOST, host) \
     X(START_STEADY, start_steady_s) X(END_STEADY, end_steady_s) X(NODES, nodes) \
-    X(NODE_CPUS, node_cpus) X(PROCESS, process)
+    X(NODE_CPUS, node_cpus) X(PROCESS, process) X(FOLDER_INODE, folder_inode) X(UNASKED, unasked)
 /* clang-format on */
 
 enum fact {
@@ -61,11 +65,17 @@ void facts_move_start(struct facts *facts, double later_s);
 /* Copies every fact that `from` knows. */
 void facts_update(struct facts *facts, const struct facts *from);
 
+/* For a job of `profit run`: whether that process is known to have ended. */
+bool facts_run_is_gone(const struct facts *facts);
+
 int facts_save(const struct facts *facts, const char *spool, struct error *error);
 int facts_load(struct facts *facts, const char *spool, struct error *error);
 void facts_free(struct facts *facts);
 
-/* Merges the spool into a new temporary file, which the caller removes; `path` names it, or is
- * empty after a failure. `job` brings wait_s and lost_step. */
+/* Where such a file is made, if it can be. */
+const char *facts_draft_folder(void);
+
+/* Merges the spool into a new temporary file, for the caller's scratch_remove(); `path` names it,
+ * or is empty after a failure. `job` brings what the facts do not tell. */
 int facts_merge(const struct facts *facts, const char *spool, struct merge_job job,
                 char path[PATH_MAX], struct merge_result *result, struct error *error);

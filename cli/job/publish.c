@@ -2,20 +2,28 @@
 
 #include "cli/job/deliver.h"
 #include "cli/job/spool.h"
+#include "cli/scratch.h"
 #include "common/array.h"
 #include "common/plain.h"
 #include "pdf/pdf.h"
 #include "store/database.h"
+#include "store/slim.h"
 #include "text/text.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* So that an array of thousands of tasks, whose user asked for nothing, fills no quota. */
+static const double SLIM_BYTES = 64 << 10;
+
 struct making {
     struct publication *publication;
+    struct merge_result merged;
+    struct rules *rules;
     struct report *report;
     char base[PATH_MAX];
     char endings[32]; /* of the files written */
@@ -51,16 +59,17 @@ static int sqlite_make(FILE *out, void *user, struct error *error)
 
 static int text_make(FILE *out, void *user, struct error *error)
 {
-    (void)error;
     const struct making *making = user;
     text_write(making->report, making->publication->config, false, out);
-    return 0;
+    return report_check(making->report, error);
 }
 
 static int pdf_make(FILE *out, void *user, struct error *error)
 {
     const struct making *making = user;
-    return pdf_write(making->report, making->publication->config, out, error);
+    if (pdf_write(making->report, making->publication->config, out, error) != 0)
+        return -1;
+    return report_check(making->report, error);
 }
 
 /* In the order in which they would be missed, should time run out. */
@@ -78,7 +87,7 @@ static bool may_replace(const struct making *making, struct error *error)
     published_check(path, making->publication->facts->of[FACT_KEY], &is_same, &is_complete);
     for (size_t i = 0; i < COUNT(formats) && !(is_same && !is_complete); i++) {
         snprintf(path, sizeof path, "%s.%s", making->base, formats[i].ending);
-        if (faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) == 0) {
+        if (faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) == 0 || errno != ENOENT) {
             error_set(error, "%s, so %s was not replaced", making->publication->problem.text, path);
             return false;
         }
@@ -86,9 +95,19 @@ static bool may_replace(const struct making *making, struct error *error)
     return true;
 }
 
+/* Nobody has chosen the files of this task of an array. */
+static bool is_slim(const struct publication *publication)
+{
+    const struct facts *facts = publication->facts;
+    return facts->of[FACT_UNASKED] && facts->of[FACT_ARRAY_TASK] && !facts->of[FACT_FORMATS] &&
+           !config_given(publication->config, "output", "array_formats");
+}
+
 static bool is_wanted(const struct publication *publication, const char *ending)
 {
     const struct facts *facts = publication->facts;
+    if (is_slim(publication))
+        return !strcmp(ending, "sqlite");
     if (facts->of[FACT_FORMATS])
         return strstr(facts->of[FACT_FORMATS], ending);
     const char *key = facts->of[FACT_ARRAY_TASK] ? "array_formats" : "formats";
@@ -135,22 +154,51 @@ static struct rules *rules_choose(struct publication *publication)
     return rules_open(NULL, &error);
 }
 
-static bool report_deliver(struct making *making, bool is_complete)
+static int draft_make(struct making *making, struct merge_job job, struct error *error)
 {
     struct publication *publication = making->publication;
-    const struct facts *facts = publication->facts;
+    scratch_remove(publication->draft);
+    job.coarse = is_slim(publication);
+    return facts_merge(publication->facts, publication->spool, job, publication->draft,
+                       &making->merged, error);
+}
+
+/* Adds the results to the draft. Returns false if no draft is left that is fit to deliver. */
+static bool draft_judge(struct making *making)
+{
+    struct publication *publication = making->publication;
     struct error error;
-    struct rules *rules = rules_choose(publication);
-    making->report = rules ? report_create(publication->draft, rules, &error) : NULL;
-    if (rules && !making->report)
+    making->rules = rules_choose(publication);
+    if (making->rules &&
+        !(making->report = report_create(publication->draft, making->rules, &error))) {
         problem_note(publication, &error);
+        /* The measurements are still worth having, but a write that failed has spoilt the file. */
+        struct merge_job job = publication->merging;
+        job.wait_s = 0;
+        if (draft_make(making, job, &error) != 0)
+            return false;
+    }
     if (making->report && publication->summary) {
         text_write_brief(making->report, publication->summary);
         fflush(publication->summary);
     }
+    if (!making->report || !is_slim(publication))
+        return true;
+    report_close(making->report);
+    making->report = NULL;
+    if (slim_file(publication->draft, SLIM_BYTES, &error) == 0)
+        return true;
+    problem_note(publication, &error);
+    return false;
+}
 
+static bool report_deliver(struct making *making)
+{
+    struct publication *publication = making->publication;
+    const struct facts *facts = publication->facts;
+    struct error error;
     bool written = false;
-    if (is_complete || may_replace(making, &error))
+    if (making->merged.complete || may_replace(making, &error))
         written = files_write(making);
     else
         publication->problem = error;
@@ -158,8 +206,6 @@ static bool report_deliver(struct making *making, bool is_complete)
     if (archive && archive[0] && !fact_is(facts, FACT_KIND, "run") &&
         deliver_to_archive(archive, facts, publication->draft, &error) != 0)
         problem_note(publication, &error);
-    report_close(making->report);
-    rules_close(rules);
     return written;
 }
 
@@ -174,26 +220,26 @@ void publish(struct publication *publication)
                  facts->of[FACT_ID]);
 
     struct error error;
-    struct merge_result merged = {0};
-    struct merge_job job = {.wait_s = publication->wait_s,
-                            .lost_step = publication->lost_step,
-                            .deadline_s = publication->deadline_s};
+    const struct merge_result *merged = &making.merged;
     mode_t mask = umask((mode_t)fmax(fact_number(facts, FACT_UMASK), 0));
     publication->parts_kept = true;
-    if (facts_merge(facts, publication->spool, job, publication->draft, &merged, &error) != 0) {
+    if (draft_make(&making, publication->merging, &error) != 0) {
         problem_note(publication, &error);
-    } else if (!merged.complete && merged.empty) {
-        error_set(&error, "nothing was recorded: %s", merged.problem);
+    } else if (!merged->complete && merged->empty) {
+        error_set(&error, "nothing was recorded: %s", merged->problem);
         problem_note(publication, &error);
         publication->parts_kept = false;
     } else {
-        if (!merged.complete) {
-            error_set(&error, "%s", merged.problem);
+        if (!merged->complete) {
+            error_set(&error, "%s", merged->problem);
             problem_note(publication, &error);
         }
-        publication->parts_kept = !report_deliver(&making, merged.complete) || !merged.complete;
-        publication->is_whole = merged.complete || merged.hurried;
+        publication->parts_kept =
+            !draft_judge(&making) || !report_deliver(&making) || !merged->exhausted;
+        publication->is_whole = merged->complete || merged->unread;
     }
+    report_close(making.report);
+    rules_close(making.rules);
     umask(mask);
     if (!publication->parts_kept)
         spool_remove(publication->spool);

@@ -11,12 +11,10 @@ struct publication {
     const char *spool;
     const struct facts *facts;
     const struct config *config;
-    double wait_s;         /* as in store/merge.h */
-    const char *lost_step; /* likewise */
-    double deadline_s;     /* on the steady clock, or 0 for none */
-    FILE *summary;         /* gets the short text report, or NULL */
+    struct merge_job merging; /* as for facts_merge() */
+    FILE *summary;            /* gets the short text report, or NULL */
     /* Results */
-    char draft[PATH_MAX]; /* the merged file, if not empty; the caller removes it */
+    char draft[PATH_MAX]; /* the merged file, if not empty; for the caller's scratch_remove() */
     char files[PATH_MAX]; /* those written, as people read it; empty if none */
     struct error problem; /* the first thing that went wrong, or empty */
     bool parts_kept;      /* so `profit report` can try again */

@@ -1,4 +1,4 @@
-/* Asks scontrol, and reads its answer. */
+/* Runs Slurm's commands, and reads their answers. */
 #include "cli/job/slurm.h"
 
 #include "cli/capture.h"
@@ -206,10 +206,19 @@ void slurm_parse(struct slurm_view *view, char *text)
         fact_set(&view->facts, FACT_HETEROGENEOUS, "1");
 }
 
+/* Slurm's other commands lie beside scontrol. */
+static const char *command_find(char path[PATH_MAX], const char *name)
+{
+    int length = (int)(strlen(PROFIT_SCONTROL) - strlen(basename(PROFIT_SCONTROL)));
+    snprintf(path, PATH_MAX, "%.*s%s", length, PROFIT_SCONTROL, name);
+    return access(path, X_OK) == 0 ? path : name;
+}
+
 static int scontrol_show(struct slurm_view *view, const char *job, bool in_detail,
                          double patience_s, struct error *error)
 {
-    const char *program = access(PROFIT_SCONTROL, X_OK) == 0 ? PROFIT_SCONTROL : "scontrol";
+    char path[PATH_MAX];
+    const char *program = command_find(path, "scontrol");
     const char *argv[] = {program, "--local", "show", "job", job, in_detail ? "--details" : NULL,
                           NULL};
     char *text = capture_run(argv, patience_s, error);
@@ -231,11 +240,48 @@ static bool needs_details(const struct slurm_view *view)
     return facts->of[FACT_HETEROGENEOUS] || (is_open && !facts->of[FACT_GPUS]);
 }
 
-int slurm_ask(struct slurm_view *view, const char *id, bool lacks_nodes, double patience_s,
-              struct error *error)
+struct job_name {
+    char text[32];
+};
+
+static struct job_name job_name(const char *id)
 {
-    char job[32];
-    snprintf(job, sizeof job, "%.*s", (int)strspn(id, "0123456789_"), id);
+    struct job_name name;
+    snprintf(name.text, sizeof name.text, "%.*s", (int)strspn(id, "0123456789_"), id);
+    return name;
+}
+
+void slurm_continue_steps(const char *id, double patience_s)
+{
+    char path[PATH_MAX];
+    struct job_name job = job_name(id);
+    struct error ignored;
+    /* With --ctld, newer releases do not fetch the table of jobs first. */
+    const char *argv[] = {command_find(path, "scancel"), "--ctld", "--signal=CONT", job.text, NULL};
+    free(capture_run(argv, patience_s, &ignored));
+}
+
+bool slurm_is_cluster(const char *name, double patience_s)
+{
+    char path[PATH_MAX], found[128];
+    struct error ignored;
+    const char *argv[] = {command_find(path, "scontrol"), "show", "config", NULL};
+    char *text = capture_run(argv, patience_s, &ignored);
+    const char *line = text ? strstr(text, "\nClusterName ") : NULL;
+    bool is_same = line && sscanf(line, " ClusterName = %127s", found) == 1 && !strcmp(found, name);
+    free(text);
+    return is_same;
+}
+
+int slurm_ask(struct slurm_view *view, const char *id, double own_id, bool lacks_nodes,
+              double patience_s, struct error *error)
+{
+    struct job_name name = job_name(id);
+    char *job = name.text;
+    /* For 1234_7 the controller sends every task of the array, and scontrol picks one. The one task
+     * whose own id is the array's cannot be asked for in any cheaper way. */
+    if (strchr(job, '_') && own_id > 0 && own_id != text_number(job))
+        snprintf(job, sizeof name.text, "%.0f", own_id);
     view->end_time = NAN;
     if (!job[0])
         return error_set(error, "'%s' is not a job of Slurm's", id);

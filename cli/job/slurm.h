@@ -19,11 +19,18 @@ struct slurm_view {
     bool has_gpus_otherwise; /* asked for by the job, socket or task */
 };
 
-/* `id` is like 1234, 1234_7 or 1234.r1. This is profit's only call to the controller, and mostly
- * one request. With --details the controller also sends its whole table of nodes, so that is only
- * for a caller that `lacks_nodes`, and for a second call where the first leaves too much open. */
-int slurm_ask(struct slurm_view *view, const char *id, bool lacks_nodes, double patience_s,
-              struct error *error);
+/* `id` is like 1234, 1234_7 or 1234.r1, and `own_id` is an array task's own job id, or NAN. This is
+ * mostly one request, for one job. With --details the controller also sends its whole table of
+ * nodes, so that is only for a caller that `lacks_nodes`, and for a second call where the first
+ * leaves too much open. */
+int slurm_ask(struct slurm_view *view, const char *id, double own_id, bool lacks_nodes,
+              double patience_s, struct error *error);
+
+/* Sends SIGCONT to the job's steps, at which their samplers write all that they have. */
+void slurm_continue_steps(const char *id, double patience_s);
+
+/* Whether the controller that answers here is that of the cluster `name`. */
+bool slurm_is_cluster(const char *name, double patience_s);
 
 /* The same from the text of `scontrol show job`, which is overwritten. */
 void slurm_parse(struct slurm_view *view, char *text);

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <math.h>
 #include <pwd.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -17,6 +18,7 @@
 #include <unistd.h>
 
 #define HIDDEN_PREFIX ".profit-"
+#define KEY_DIGITS 16
 
 int folders_make(const char *path, mode_t mode)
 {
@@ -31,8 +33,7 @@ int folders_make(const char *path, mode_t mode)
     return folders_make(parent, mode) == 0 && (mkdir(path, mode) == 0 || errno == EEXIST) ? 0 : -1;
 }
 
-/* The configured place, with ~ and %u filled in. */
-static bool root_find(char root[PATH_MAX], const struct config *config)
+bool spool_root(char root[PATH_MAX], const struct config *config)
 {
     const char *pattern = config_text(config, "output", "spool"), *home = getenv("HOME");
     const char *mark = strstr(pattern, "%u");
@@ -72,10 +73,21 @@ static int spool_fill(const char *spool, const struct facts *facts, struct error
     return 0;
 }
 
+/* A job that did not ask gets nothing among its files. On one node, that node's own disk will do.
+ */
+static const char *hiding_place(const struct facts *facts)
+{
+    const char *nodes = facts->of[FACT_NODE_LIST];
+    if (!facts->of[FACT_UNASKED])
+        return facts->of[FACT_FOLDER];
+    return nodes && !strpbrk(nodes, ",[") && !fact_is(facts, FACT_HETEROGENEOUS, "1") ? P_tmpdir
+                                                                                      : NULL;
+}
+
 int spool_create(char spool[PATH_MAX], struct facts *facts, const struct config *config,
                  struct error *error)
 {
-    char key[17], root[PATH_MAX];
+    char key[KEY_DIGITS + 1], name[NAME_MAX], root[PATH_MAX];
     uint64_t random;
     if (getrandom(&random, sizeof random, 0) != sizeof random)
         return error_errno(error, "cannot make the job's key");
@@ -92,17 +104,37 @@ int spool_create(char spool[PATH_MAX], struct facts *facts, const struct config 
     fact_set_number(facts, FACT_START_TIME, clock_wall_s());
     fact_set_number(facts, FACT_START_STEADY, clock_steady_s());
 
-    int result = -1;
-    if (root_find(root, config) && root_prepare(root)) {
-        snprintf(spool, PATH_MAX, "%s/%s", root, key);
+    snprintf(name, sizeof name, facts->of[FACT_ARRAY_TASK] ? "%s-%.0f" : "%s", key,
+             fact_number(facts, FACT_JOB_ID));
+    int result = error_set(error, "the usual folder cannot be used");
+    if (spool_root(root, config) && root_prepare(root)) {
+        snprintf(spool, PATH_MAX, "%s/%s", root, name);
         result = spool_fill(spool, facts, error);
     }
-    if (result != 0) {
-        snprintf(spool, PATH_MAX, "%s/" HIDDEN_PREFIX "%s", facts->of[FACT_FOLDER], key);
+    if (result != 0 && hiding_place(facts)) {
+        snprintf(spool, PATH_MAX, "%s/" HIDDEN_PREFIX "%s", hiding_place(facts), name);
         result = spool_fill(spool, facts, error);
     }
     umask(mask);
+    if (result == 0)
+        error->text[0] = '\0';
     return result;
+}
+
+double spool_job_id(const char *spool)
+{
+    const char *name = basename(spool), *dash = strrchr(name, '-');
+    return dash && dash - name >= KEY_DIGITS ? text_number(dash + 1) : NAN;
+}
+
+bool spool_is_name(const char *name, bool in_root)
+{
+    size_t hidden = in_root ? 0 : strlen(HIDDEN_PREFIX);
+    if (strncmp(name, HIDDEN_PREFIX, hidden) != 0 ||
+        strspn(name + hidden, "0123456789abcdef") != KEY_DIGITS)
+        return false;
+    const char *rest = name + hidden + KEY_DIGITS;
+    return !*rest || (*rest == '-' && !rest[1 + strspn(rest + 1, "0123456789")]);
 }
 
 static void spool_search(const char *root, const char *prefix, const char *id, char *spool,
@@ -134,7 +166,7 @@ bool spool_find(char spool[PATH_MAX], const char *id, const struct config *confi
 {
     char root[PATH_MAX];
     double newest = 0;
-    if (root_find(root, config))
+    if (spool_root(root, config))
         spool_search(root, "", id, spool, &newest);
     spool_search(".", HIDDEN_PREFIX, id, spool, &newest);
     return newest > 0;
@@ -147,7 +179,18 @@ static int entry_remove(const char *path, const struct stat *status, int type, s
     return 0;
 }
 
-void spool_remove(const char *spool)
+bool spool_remove(const char *spool)
 {
-    nftw(spool, entry_remove, 4, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    /* Without its facts, what is left of it is never merged. */
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/job", spool);
+    if (unlink(path) != 0 && errno != ENOENT)
+        return false;
+    /* A step that outlives the job may make its part anew meanwhile. */
+    for (int tries = 0; tries < 2; tries++) {
+        nftw(spool, entry_remove, 4, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+        if (rmdir(spool) == 0 || errno == ENOENT)
+            return true;
+    }
+    return false;
 }

@@ -3,6 +3,7 @@
 #include "store/merge/survey.h"
 
 #include <math.h>
+#include <signal.h>
 #include <sys/wait.h>
 
 struct extent {
@@ -87,12 +88,15 @@ static struct extent placed_extent(const struct survey *survey)
     return extent;
 }
 
-/* A signal is worse than any exit code. */
+/* A signal is worse than any exit code, but for those with which Slurm ends the other tasks. */
 static int badness(int status)
 {
     if (status < 0)
         return -1;
-    return WIFSIGNALED(status) ? 256 + WTERMSIG(status) : WEXITSTATUS(status);
+    if (!WIFSIGNALED(status))
+        return 3 * WEXITSTATUS(status);
+    int signal = WTERMSIG(status);
+    return signal == SIGTERM ? 1 : signal == SIGKILL ? 2 : 1024 + signal;
 }
 
 static int compare_starts(const struct step *a, const struct step *b)

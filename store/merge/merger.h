@@ -22,5 +22,9 @@ struct merger {
 void merger_complain(struct merger *merger, const struct node *node, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* The same for a file that is there, and so must be kept. `cause` is an errno. */
+void merger_cannot_read(struct merger *merger, const struct node *node, const char *what,
+                        const char *name, int cause);
+
 void merger_merge_node(struct merger *merger, struct node *node);
 void merger_leave_out_node(struct merger *merger, struct node *node);

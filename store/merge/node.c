@@ -92,7 +92,8 @@ static void gather_facts(struct node_merge *merge, const struct part *part)
         all->memory_limit_bytes = merge->node->given.memory_bytes;
 }
 
-static void write_totals(struct node_merge *merge, const struct part_step *step, int step_id)
+static void write_totals(struct node_merge *merge, const struct part_step *step, int step_id,
+                         bool is_over)
 {
     const double *totals = merge->totals;
     double shift_s = merge->node->shift_s;
@@ -101,7 +102,7 @@ static void write_totals(struct node_merge *merge, const struct part_step *step,
           " cpu_system_s, io_wait_s, run_wait_s, memory_bytes_max, oom_kills, read_bytes,"
           " write_bytes, read_calls, write_calls)"
           " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-          NUMBER(step_id), NUMBER(merge->node->id), TEXT(step->closed ? "closed" : "open"),
+          NUMBER(step_id), NUMBER(merge->node->id), TEXT(is_over ? "closed" : "open"),
           NUMBER(fmax(step->start_s + shift_s, 0)), NUMBER(step->end_s + shift_s),
           NUMBER(step->facts.tasks), NUMBER(totals[METRIC_CPU_USER]),
           NUMBER(totals[METRIC_CPU_SYSTEM]), NUMBER(totals[METRIC_IO_WAIT]),
@@ -122,17 +123,20 @@ static void merge_step(struct node_merge *merge, const struct part_step *found)
     for (int metric = 0; metric < METRIC_COUNT; metric++)
         merge->totals[metric] = NAN;
     grid_add_step(&merge->grid, found->start_s + node->shift_s, found->end_s + node->shift_s);
-    if (!found->closed)
+    bool is_over = survey_is_over(node, found->closed, found->end_s);
+    if (!is_over)
         grid_add_missing(&merge->grid, found->end_s + node->shift_s, merger->survey.span_s);
     bool sound =
         part_visit(found, &(struct part_visitor){take_piece, take_note, merge, node->shift_s});
-    write_totals(merge, found, step->id);
+    write_totals(merge, found, step->id, is_over);
     if (merger->survey.node_count > LARGE_JOB_NODES)
         merger->writer.thread_cpu_s_least = IDLE_THREAD_SHARE * (found->end_s - found->start_s);
     sound &= writer_snapshot(&merger->writer, found->snapshot, node->id, step->id, node->shift_s);
-    if (!sound || found->damaged || !(found->closed || merger->running))
+    bool is_damaged = found->damaged && !survey_is_stillborn(&merger->survey, step);
+    if (!sound || is_damaged || !(is_over || merger->running))
         add_fault(merge, found->name);
-    merger->result->complete &= found->closed;
+    merger->result->complete &= is_over;
+    merger->result->exhausted &= is_over;
 }
 
 static int compare_numbers(double a, double b)
@@ -206,9 +210,10 @@ static const char *judge_node(struct node_merge *merge)
     struct merger *merger = merge->merger;
     const struct node *node = merge->node;
     bool torn = node->torn && !merger->running;
+    /* On NFS, bytes that are still on their way can read as zeros. */
+    merger->result->exhausted &= !torn;
     if (node->read_errno)
-        merger_complain(merger, node, "the data of node %s cannot be read (%s)", node->name,
-                        strerror(node->read_errno));
+        merger_cannot_read(merger, node, "the data of node", node->name, node->read_errno);
     else if (node->visit_count == 0 && (merge->may_have_run || torn) && !merger->running)
         merger_complain(merger, node, "the data of node %s is missing", node->name);
     else if (merge->fault_count > 1)

@@ -9,11 +9,17 @@
 #include <math.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define LAUNCHES_SUFFIX ".launches"
 #define SURVEY_SHARE 0.15 /* of the time to the deadline */
+#define STILLBORN_S 0.5
 #define FILE_BYTES_MOST ((off_t)2 << 30)
+
+/* When steps that are still open get asked. One that is ending anyway needs no asking, and one that
+ * was only starting misses the first. */
+static const double ASKING_S[] = {0.1, 0.8};
 
 static struct node *add_host(struct survey *survey, const char *name)
 {
@@ -24,6 +30,7 @@ static struct node *add_host(struct survey *survey, const char *name)
     stpcpy(node->name, name);
     node->given = (struct merge_node){.gpus = -1, .memory_bytes = NAN};
     node->wall_ahead_s = node->shift_s = NAN;
+    node->asked_s = INFINITY;
     HASH_ADD_STR(survey->nodes, name, node);
     if (node->hh.tbl)
         return node;
@@ -94,7 +101,7 @@ static int read_file(struct survey *survey, int fd, off_t size)
         got = read(fd, buffer->data + buffer->size, (size_t)size - buffer->size);
         buffer->size += got > 0 ? (size_t)got : 0;
     }
-    int cause = got < 0 ? errno : 0;
+    int cause = got < 0 ? errno : got == 0 ? EIO : 0;
     if (buffer->data)
         buffer->data[buffer->size] = '\0';
     close(fd);
@@ -132,6 +139,7 @@ static int add_visit(struct survey *survey, struct node *node, const struct part
     *visit =
         (struct visit){step, found->start_s, found->end_s, tasks, found->status, found->closed};
     step->nodes_found++;
+    step->has_exited |= found->status >= 0 && WIFEXITED(found->status);
     if (isnan(node->wall_ahead_s))
         node->wall_ahead_s = facts->wall_s - found->start_s;
     if (facts->interval_s > 0)
@@ -198,13 +206,17 @@ static int survey_launches(struct survey *survey, const char *name, struct error
 {
     off_t size = 0;
     int fd = open_file(survey, name, LAUNCHES_SUFFIX, &size);
-    if (fd < 0 || read_file(survey, fd, size) != 0)
+    int cause = fd < 0 ? errno : read_file(survey, fd, size);
+    struct node *host = add_host(survey, name);
+    if (!host)
+        return error_set(error, "out of memory");
+    host->launches_errno = cause;
+    if (cause)
         return 0;
-    const struct node *host = add_host(survey, name);
     char *line = (char *)survey->buffer.data;
     for (char *end; (end = strchr(line, '\n')); line = end + 1) {
         *end = '\0';
-        if (!host || add_launch(survey, host, line) < 0)
+        if (add_launch(survey, host, line) < 0)
             return error_set(error, "out of memory");
     }
     return 0;
@@ -232,6 +244,27 @@ static int survey_files(struct survey *survey, const char *suffix,
     return status;
 }
 
+bool survey_is_over(const struct node *node, bool closed, double end_s)
+{
+    return closed || end_s > node->asked_s;
+}
+
+bool survey_is_stillborn(const struct survey *survey, const struct step *step)
+{
+    return survey->batch && step->launcher == survey->host && !step->has_exited &&
+           step->launched_s > survey->job->end_steady_s - STILLBORN_S;
+}
+
+/* Clocks are tied only roughly, so it is a part's growth that shows an answer. */
+static void mark_asking(struct survey *survey)
+{
+    for (struct node *node = survey->nodes; node; node = node->hh.next) {
+        node->asked_s = -INFINITY;
+        for (size_t i = 0; i < node->visit_count; i++)
+            node->asked_s = fmax(node->asked_s, node->visits[i].end_s);
+    }
+}
+
 static bool all_closed(const struct survey *survey)
 {
     const char *lost_name = survey->job->lost_step;
@@ -241,17 +274,18 @@ static bool all_closed(const struct survey *survey)
         for (size_t i = 0; i < node->visit_count; i++) {
             if (node == survey->host && node->visits[i].step == lost)
                 lost_found = true;
-            else if (!node->visits[i].closed)
+            else if (!survey_is_over(node, node->visits[i].closed, node->visits[i].end_s))
                 return false;
         }
     }
     for (const struct step *step = survey->steps; step; step = step->hh.next)
-        if (step->nodes_found + (step == lost && !lost_found) < step->nodes)
+        if (step->nodes_found + (step == lost && !lost_found) < step->nodes &&
+            !survey_is_stillborn(survey, step))
             return false;
     return true;
 }
 
-static int add_given(struct survey *survey, bool batch)
+static int add_given(struct survey *survey)
 {
     const struct merge_job *job = survey->job;
     for (size_t i = 0; i < job->node_count; i++) {
@@ -262,7 +296,7 @@ static int add_given(struct survey *survey, bool batch)
     }
     if (!(survey->host = add_host(survey, job->host ? job->host : "")))
         return -1;
-    if (!batch)
+    if (!survey->batch)
         return 0;
     struct step *step = add_step(survey, "batch");
     if (!step)
@@ -274,10 +308,13 @@ static int add_given(struct survey *survey, bool batch)
 
 int survey_take(struct survey *survey, bool batch, struct error *error)
 {
-    double until_s = pace_now_s() + survey->job->wait_s;
-    survey->pace = pace_start(survey->job->deadline_s, SURVEY_SHARE, (int)survey->job->node_count);
+    const struct merge_job *job = survey->job;
+    double start_s = pace_now_s(), until_s = start_s + job->wait_s;
+    size_t askings = job->steps_ask ? 0 : COUNT(ASKING_S);
+    survey->pace = pace_start(job->deadline_s, SURVEY_SHARE, (int)job->node_count);
     survey->interval_s = NAN;
-    if (add_given(survey, batch) < 0)
+    survey->batch = batch;
+    if (add_given(survey) < 0)
         return error_set(error, "out of memory");
     if (survey_files(survey, LAUNCHES_SUFFIX, survey_launches, error) < 0)
         return -1;
@@ -287,6 +324,14 @@ int survey_take(struct survey *survey, bool batch, struct error *error)
         if (survey->hurried || all_closed(survey) || !(pace_now_s() < until_s))
             return 0;
         survey->pace.allowed_s = INFINITY; /* only parts that have grown are read again */
+        if (askings < COUNT(ASKING_S) && pace_now_s() - start_s > ASKING_S[askings]) {
+            if (askings++ == 0)
+                mark_asking(survey);
+            double before_s = pace_now_s();
+            job->steps_ask(job->user);
+            start_s += pace_now_s() - before_s;
+            pause = 5000;
+        }
         usleep(pause);
     }
 }

@@ -17,8 +17,10 @@ struct node {
     struct merge_node given;
     off_t part_size; /* how much of its part was surveyed */
     bool torn;
-    bool left_out; /* for lack of time */
-    int read_errno;
+    bool left_out;      /* for lack of time */
+    int read_errno;     /* of its part */
+    int launches_errno; /* of its record of launches */
+    double asked_s;     /* where its data ended when the steps were asked for more; or INFINITY */
     struct visit *visits;
     size_t visit_count;
     double wall_ahead_s; /* its wall clock less its steady clock, at its first step; or NAN */
@@ -36,7 +38,8 @@ struct step {
     /* Gathered from the visits, in the job's time */
     int nodes_found, tasks_found, status;
     double start_s, end_s;
-    int seen_on; /* the last node whose merge met it */
+    bool has_exited; /* by itself, on some node */
+    int seen_on;     /* the last node whose merge met it */
     UT_hash_handle hh;
     char name[];
 };
@@ -56,6 +59,7 @@ struct survey {
     struct step *steps;
     struct node *host;
     int node_count;
+    bool batch;
     struct pace pace;
     bool hurried;       /* some node is left out */
     double interval_s;  /* the shortest of any step, or NAN */
@@ -74,6 +78,13 @@ void survey_place(struct survey *survey);
 
 /* Returns whether there is time for the node at the survey's pace. There always is for the host. */
 bool survey_has_time(struct survey *survey, struct node *node);
+
+/* Whether a step whose last record on `node` is at `end_s` has no more to tell of the job. */
+bool survey_is_over(const struct node *node, bool closed, double end_s);
+
+/* Whether the script ended just after launching the step, which it did not wait for. Slurm then
+ * kills srun, so the step may never start on some nodes, and its lack of data is no loss. */
+bool survey_is_stillborn(const struct survey *survey, const struct step *step);
 
 struct step *survey_step(const struct survey *survey, const char *name);
 

@@ -136,7 +136,7 @@ static void finish_job(const struct plan *plan, const char *target)
             err(EXIT_FAILURE, "cannot write %s", target);
     } else {
         fact_set(&facts, FACT_BASE, target);
-        publication.deadline_s = plan->deadline > 0 ? clock_steady_s() + plan->deadline : 0;
+        publication.merging.deadline_s = plan->deadline > 0 ? clock_steady_s() + plan->deadline : 0;
         struct config *config = config_open(NULL, &publication.problem);
         publication.config = config;
         publish(&publication);

@@ -8,7 +8,7 @@ setup_file() { cluster_start; }
 teardown_file() { cluster_stop; }
 setup() { cluster_enter; }
 
-WORK='exec workload hold 100 burn 1 touch $SLURMD_NODENAME sleep 600'
+WORK='exec workload hold 100 burn 1 sleep 2 touch $SLURMD_NODENAME sleep 600'
 
 cancel_when_burnt() {
     eventually test -e n1 -a -e n2
@@ -60,13 +60,7 @@ cancel_when_burnt() {
     assert_cpu_s '.nodes[1].cpu_s' 1.5
     assert_mib '.nodes[1].memory_peak_bytes' 100
     assert_equal "$(sql "SELECT signal FROM step WHERE name = '0'")" 9
-    assert_json '.advice.may_shrink == 0'
-    # Without cgroups Slurm kills the tasks' descendants, and the sampler is none.
-    if [[ ${CLUSTER_CGROUPS:-} == none ]]; then
-        assert_json '.job.complete == 1'
-    else
-        assert_message 'cut short \(step 0\)'
-    fi
+    assert_json '.job.complete == 1'
     assert_cluster_clean
 }
 
@@ -100,8 +94,8 @@ cancel_when_burnt() {
 }
 
 @test "a step that is still running in the background when the script ends" {
-    run_job -N2 <<<"srun -N1 -w n2 bash -c '$WORK' & workload await n2 sleep 3.5"
-    assert_json '.job.state == "COMPLETED"'
+    run_job -N2 <<<"srun -N1 -w n2 bash -c '$WORK' & workload await n2"
+    assert_json '.job | .state == "COMPLETED" and .complete == 1'
     assert_cpu_s '.nodes[1].cpu_s' 1
     assert_cluster_clean
 }

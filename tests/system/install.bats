@@ -40,7 +40,7 @@ completions() {
 }
 
 @test "bash completes commands, options, formats and rules" {
-    assert_equal "$(completions c)" "calibrate compare"
+    assert_equal "$(completions c)" "calibrate clean compare"
     assert_equal "$(completions report --o)" --output
     assert_equal "$(completions probe --format '')" "csv json text"
     assert_equal "$(completions explain time-)" "time-limit time-overrequest"

@@ -312,10 +312,10 @@ START_TEST(past_the_deadline_a_large_job_keeps_its_host_and_says_so_once)
     spool.job.node_count = 40;
     spool.job.deadline_s = 1e9;
     spool_merge(&spool);
-    ck_assert(spool.result.complete && !spool.result.hurried);
+    ck_assert(spool.result.complete && !spool.result.unread);
     spool.job.deadline_s = 1e-9;
     spool_merge(&spool);
-    ck_assert(!spool.result.complete && spool.result.hurried);
+    ck_assert(!spool.result.complete && spool.result.unread);
     assert_text("SELECT group_concat(text) FROM note", "only 1 of 40 nodes could be read in time");
     assert_text("SELECT group_concat(name) FROM node WHERE status <> 'missing'", "n1");
     assert_number("SELECT sum(cpus) FROM node", 80);

@@ -162,6 +162,7 @@ START_TEST(a_restored_recorder_adds_each_sample_once_and_its_step_is_cut_short)
     ck_assert_ptr_null(recorder_restore(saved.data, 3));
     recorder = recorder_restore(saved.data, saved.size);
     rows_free(&saved);
+    recorder_mark_loss(recorder);
     recorder_add(recorder, METRIC_CPU_USER, NULL, T + died_s, T + died_s + 1, 1);
     spool_end(recorder, T + died_s + 1);
     spool_merge(&spool);
