@@ -70,7 +70,7 @@ no_job_is_left() {
 # assert_reported FOLDER...: those hold a report, and no other folder beneath this one does.
 assert_reported() {
     assert_equal "$(find . -mindepth 2 -name 'profit-*.txt' -printf '%h\n' | sort | xargs)" \
-        "$(printf './%s\n' "$@" | sort | xargs)"
+        "$(printf './%s\n' "$@" | sort | xargs)" || fail "$(cat err)"
 }
 
 @test "--profit-report beats an inherited --no-profit-report" {

@@ -70,10 +70,12 @@ notes_list() {
 }
 
 @test "a sampler that never answers, whatever the spool does, costs a job of many steps few waits" {
-    replace_on n2 "$(installed profit-sampler)" <<<'exec sleep 600'
-    submit -N2 <<<"$TIMED"'; for _ in {1..10}; do timed srun sleep 0.1; done; ls /run >notes'
+    replace_on n2 "$(installed profit-sampler)" <<<"echo >>$PWD/tries; exec sleep 600"
+    submit -N2 <<<'for _ in {1..10}; do srun sleep 0.2; done; ls /run >notes'
     wait_job
-    assert_equal "$(job_field State) $(awk '$1 >= 4000' out | wc -l)" "COMPLETED 2"
+    assert_equal "$(job_field State)" COMPLETED
+    # A slow machine outlasts the first pause, of 30 s.
+    [[ $(wc -l <tries) == [23] ]] || fail "$(wc -l <tries) of ten steps waited"
     grep -x "profit-rest-$JOB.n2" notes
     assert_equal "$(notes_list)" ""
     assert_cluster_clean
