@@ -1,7 +1,3 @@
-/* Adds records to a file that several processes of one host share. */
 #pragma once
 
-#include <stddef.h>
-
-/* No other process's bytes land inside these. Returns 0, or -1 with errno set. */
-int append_whole(const char *path, const void *bytes, size_t size);
+#include "launch/append.h"

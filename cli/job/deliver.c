@@ -1,5 +1,7 @@
 #include "cli/job/deliver.h"
 
+#include "launch/nfs.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -9,6 +11,11 @@
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* On NFS each write waits for the server's disk, so they are few. */
+enum {
+    WRITE_BYTES = 4 << 20
+};
 
 static char draft[PATH_MAX + 32];
 static int draft_folder;
@@ -31,6 +38,9 @@ int deliver(int folder, const char *path, mode_t mode, deliver_maker *make, void
     FILE *out = fd < 0 ? NULL : fdopen(fd, "w");
     if (!out)
         return error_errno(error, "cannot write %s", path);
+    static char buffer[WRITE_BYTES];
+    if (nfs_bypass_cache(fd))
+        setvbuf(out, buffer, _IOFBF, sizeof buffer);
     int status = make(out, user, error);
     if (status == 0 && (fflush(out) != 0 || ferror(out)))
         status = error_errno(error, "cannot write %s", path);

@@ -9,12 +9,12 @@ nfs_export() {
     systemctl start nfs-server
     EXPORT=$(mktemp -d /srv/export.XXXXXX)
     chown 64001:64001 "$EXPORT"
-    exportfs -o rw,root_squash,no_subtree_check,async "127.0.0.1:$EXPORT"
+    exportfs -o rw,root_squash,no_subtree_check,async,insecure "127.0.0.1:$EXPORT"
 }
 
-# nfs_mount VERSION FOLDER: mounts $EXPORT, with a cache of its own as on a separate host.
+# nfs_mount VERSION FOLDER [OPTIONS]: mounts $EXPORT, with a cache of its own as on a separate host.
 # A cluster sees the mounts that were there when it started.
 nfs_mount() {
     mkdir -p "$2"
-    mount -t nfs -o "vers=$1,nolock,nosharecache" "127.0.0.1:$EXPORT" "$2"
+    mount -t nfs -o "vers=$1,nolock,nosharecache${3:+,$3}" "127.0.0.1:$EXPORT" "$2"
 }

@@ -5,5 +5,7 @@ $(BUILD)/workloads/%: LIBS = -lm
 $(BUILD)/workloads/%: $(BUILD)/obj/tests/workloads/%.o
 	$(link)
 
+$(BUILD)/workloads/appender: $(call objects,launch/append.c launch/nfs.c)
+
 .PHONY: workloads
 workloads: $(WORKLOADS)
