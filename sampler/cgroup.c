@@ -74,6 +74,7 @@ int cgroup_parse_memory(const char *text, int version, struct cgroup_memory *mem
         .cache_bytes = cache < 0 ? 0 : cache,
         .mapped_bytes = mapped > cache ? fmax(cache, 0) : mapped,
         .huge_bytes = v2 ? text_keyed(text, "hugetlb") : NAN,
+        .huge_faults = text_keyed(text, "thp_fault_alloc"),
         .swap_bytes = v2 ? NAN : text_keyed(text, "total_swap"),
     };
     return isnan(anon) ? -1 : 0;

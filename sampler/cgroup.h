@@ -27,6 +27,7 @@ struct cgroup_memory {
     double anon_bytes, shared_bytes, mapped_bytes, huge_bytes, swap_bytes;
     double reclaimable_bytes; /* kernel memory, in version 2; otherwise 0 */
     double cache_bytes;       /* without the shared part */
+    double huge_faults;       /* that gave a transparent huge page, so far; in version 2 */
 };
 
 /* These include the cache. */

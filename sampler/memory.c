@@ -1,6 +1,9 @@
 #include "sampler/memory.h"
 
+#include "sampler/file.h"
+
 #include <math.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* Below this, counting shared pages twice costs less than finding out. */
@@ -95,7 +98,7 @@ static void sharing_update(struct memory *memory, struct processes *processes)
 
 static struct cgroup_memory processes_sum(struct memory *memory, struct processes *processes)
 {
-    struct cgroup_memory sum = {.cache_bytes = NAN};
+    struct cgroup_memory sum = {.cache_bytes = NAN, .huge_faults = NAN};
     sharing_update(memory, processes);
     for (const struct process *process = processes->table; process; process = process->hh.next) {
         const struct proc_status *status = &process->status;
@@ -107,6 +110,21 @@ static struct cgroup_memory processes_sum(struct memory *memory, struct processe
         sum.mapped_bytes = fmax(sum.mapped_bytes, status->file_bytes);
     }
     return sum;
+}
+
+/* The step's own count, or else the node's. That is dearer, so it waits for a fault of the step. */
+static double huge_faults_read(const struct memory *memory, const struct processes *processes,
+                               const struct cgroup_memory *step)
+{
+    if (!isnan(step->huge_faults))
+        return step->huge_faults;
+    if (processes->total.of[USAGE_MINOR_FAULTS] == memory->spike.faults)
+        return memory->spike.huge_faults;
+    char *text = file_load(processes->proc, "vmstat", NULL);
+    /* A kernel without such pages does not list them. */
+    double faults = text ? fmax(text_keyed(text, "thp_fault_alloc"), 0) : NAN;
+    free(text);
+    return faults;
 }
 
 void memory_look(struct memory *memory, struct processes *processes,
@@ -134,16 +152,22 @@ void memory_look(struct memory *memory, struct processes *processes,
     recorder_add(recorder, METRIC_STEP_MEMORY, NULL, memory->looked_s, now_s, level_bytes);
 
     double others_bytes = fmax(memory->job.needed_bytes - step.needed_bytes, 0);
-    double spike_bytes =
-        spike_find(&memory->spike, processes, step.needed_bytes, &charge, overhead->extra_bytes);
-    if (late_bytes > 0)
-        spike_bytes = fmax(spike_bytes, step.needed_bytes);
+    const struct spike_look look = {step.needed_bytes, charge, overhead->extra_bytes,
+                                    huge_faults_read(memory, processes, &step)};
+    struct spike_found found = spike_find(&memory->spike, processes, &look);
+    double spike_bytes = fmax(found.needed_bytes, late_bytes > 0 ? step.needed_bytes : 0);
     if (spike_bytes > 0) {
         recorder_peak(recorder, METRIC_STEP_MEMORY, NULL, spike_bytes);
         recorder_peak(recorder, METRIC_MEMORY, NULL,
                       spike_bytes + fmin(others_bytes, memory->others_bytes));
     }
     memory->others_bytes = others_bytes;
+    if (found.mapped_bytes > 0)
+        recorder_peak(recorder, METRIC_MAPPED, NULL, found.mapped_bytes);
+    if (is_last && spike_is_bound(&memory->spike))
+        recorder_note(recorder, "peak", "bound",
+                      "a step's peak of memory is an upper bound: it came between two readings, "
+                      "and may include a file that was mapped only then");
 
     /* Counting kills takes a file for each task, so it waits for a sign of one. */
     double kills = is_last || processes->vanished ? cgroup_read_oom_kills(cgroup) : 0;

@@ -41,18 +41,19 @@ static void process_inspect(struct process *process, int proc)
     free(environment);
 }
 
+void process_raise_peak(const struct process *process, double bytes)
+{
+    process->task->memory_peak_bytes = fmax(process->task->memory_peak_bytes, bytes);
+    process->program->memory_peak_bytes = fmax(process->program->memory_peak_bytes, bytes);
+}
+
 static void process_read_memory(struct process *process, int proc)
 {
     struct proc_status *status = &process->status;
     process->status_before = *status;
     if (proc_parse_status(proc_read(proc, process->pid, 0, "status"), status) != 0)
         *status = (struct proc_status){0};
-    struct task *task = process->task;
-    double needed_bytes = process_needed_bytes(status);
-    process->file_peak_bytes = fmax(process->file_peak_bytes, status->file_bytes);
-    double peak_bytes = fmax(needed_bytes, status->peak_bytes - process->file_peak_bytes);
-    task->memory_peak_bytes = fmax(task->memory_peak_bytes, peak_bytes);
-    process->program->memory_peak_bytes = fmax(process->program->memory_peak_bytes, peak_bytes);
+    process_raise_peak(process, process_needed_bytes(status));
 }
 
 /* Some file systems count no storage bytes. Less than this is only threads waking each other. */
@@ -77,6 +78,7 @@ void process_repeat(struct process *process)
 {
     process->status_before = process->status;
     process->rate = (struct usage){{0}};
+    process->new_faults = 0;
     task_add(process);
 }
 
@@ -105,6 +107,7 @@ void process_update(struct process *process, const struct proc_stat *stat,
     struct usage more = own;
     usage_add(&more, &process->own, -1);
     process->own = own;
+    process->new_faults = more.of[USAGE_MINOR_FAULTS];
     process->rate = (struct usage){{0}};
     usage_add(&process->rate, &more, 1 / fmax(threads->span_s, 1e-3));
     programs_charge(programs, process->program, &more);

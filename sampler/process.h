@@ -19,7 +19,8 @@ struct process {
     struct usage own;   /* without its children's */
     struct usage whole; /* with those that it waited for */
     struct usage rate;  /* of `own`, each second, between the last two looks */
-    double inspected_cpu_s, file_peak_bytes;
+    double new_faults;  /* minor ones of its own, between the last two looks */
+    double inspected_cpu_s;
     double faults_before_exec; /* of the children by which a task started the sampler */
     double proportion; /* of its anonymous and shared pages, what is not counted for another */
     double remote_share, remote_checked_s;
@@ -38,6 +39,9 @@ static inline bool process_has_waited(const struct process *process)
 {
     return process->stat.children.of[USAGE_MINOR_FAULTS] > process->faults_before_exec;
 }
+
+/* Tells its task and its program that it has needed so much. */
+void process_raise_peak(const struct process *process, double bytes);
 
 struct threads;
 

@@ -241,6 +241,19 @@ static void do_read(char **arg)
     close(fd);
 }
 
+static void do_map(char **arg)
+{
+    int fd = open_or_die(arg[0], O_RDONLY);
+    size_t size = (size_t)lseek(fd, 0, SEEK_END);
+    char *file = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
+    if (file == MAP_FAILED)
+        err(1, "%s", arg[0]);
+    for (size_t at = 0; at < size; at += 4096)
+        (void)((volatile char *)file)[at];
+    munmap(file, size);
+    close(fd);
+}
+
 static void do_touch(char **arg)
 {
     close(open_or_die(arg[0], O_WRONLY | O_CREAT));
@@ -278,6 +291,7 @@ static const struct action {
     {"dribble", 2, do_dribble, "FILE N: N writes of 64 bytes"},
     {"sync", 2, do_sync, "FILE N: N writes of 4 KiB, each waiting for the disk"},
     {"read", 1, do_read, "FILE: all of it, in calls of 1 MiB"},
+    {"map", 1, do_map, "FILE: maps it, reads all of it and unmaps it"},
     {"touch", 1, do_touch, "FILE"},
     {"await", 1, do_await, "FILE: sleeps until it exists"},
     {"exit", 1, do_exit, "CODE"},
