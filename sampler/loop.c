@@ -19,6 +19,8 @@ static const double READERS_PATIENCE_S = 1.25, PROFILE_PATIENCE_S = 2.5;
 static const double REAPING_PATIENCE_S = 2;
 
 static const double FIRST_TICK_S = 0.02;
+/* By that age, samples have grown so far apart. */
+static const double SETTLED_S = 60, SAMPLE_GAP_MOST_S = 5;
 static const double FROZEN_LEAST_S = 1.5;
 /* Such a step writes only once. */
 static const double SHORT_STEP_S = 2;
@@ -132,6 +134,17 @@ static void sample_take(struct loop *loop, double now_s, bool is_last)
     free(list);
 }
 
+/* Totals and high-water marks lose nothing by waiting, and a wake-up is most of a sample's cost. */
+static double intervals_to_next(const struct loop *loop, double now_s)
+{
+    const struct step_context *context = loop->context;
+    if (context->keeps_interval || !loop->meter.has_tasks)
+        return 1;
+    double gap_s =
+        fmin(SAMPLE_GAP_MOST_S * (now_s - context->start_s) / SETTLED_S, SAMPLE_GAP_MOST_S);
+    return fmax(floor(fmin(gap_s, readers_gap_most_s(loop->readers)) / context->interval_s), 1);
+}
+
 /* With `warned`, the step may be about to be stopped or killed, so everything is written. */
 static void sample_and_store(struct loop *loop, double now_s, bool warned)
 {
@@ -153,7 +166,8 @@ static void sample_and_store(struct loop *loop, double now_s, bool warned)
     loop->ended |= now_s - loop->empty_since_s >= REAPING_PATIENCE_S;
 
     double start_s = loop->context->start_s, interval_s = loop->context->interval_s;
-    loop->sample_due_s = start_s + interval_s * (floor((now_s - start_s) / interval_s + 0.25) + 1);
+    double sampled = floor((now_s - start_s) / interval_s + 0.25);
+    loop->sample_due_s = start_s + interval_s * (sampled + intervals_to_next(loop, now_s));
 }
 
 static void signals_handle(struct loop *loop)

@@ -337,6 +337,15 @@ double readers_tick(struct readers *readers, double now_s, bool frugal)
     return next_s < now_s + readers->context->interval_s * 0.9 ? next_s : INFINITY;
 }
 
+double readers_gap_most_s(const struct readers *readers)
+{
+    double longest_s = INFINITY;
+    FOR_EACH_READER (readers)
+        if (reader->sources && reader->channel.program >= 0)
+            longest_s = fmin(longest_s, readers->table->entries[reader->channel.program].longest_s);
+    return longest_s / 5;
+}
+
 size_t readers_pids(const struct readers *readers, pid_t *pids, size_t most)
 {
     size_t count = 0;

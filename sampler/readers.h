@@ -37,6 +37,9 @@ bool readers_count(const struct readers *readers);
  * run. Returns when it next wants a call, if sooner than the next sample; otherwise INFINITY. */
 double readers_tick(struct readers *readers, double now_s, bool frugal);
 
+/* The longest that may pass between calls, for the sources that cannot be read late. */
+double readers_gap_most_s(const struct readers *readers);
+
 /* The processes that it started or adopted, so that their use is left out of the job's. */
 size_t readers_pids(const struct readers *readers, pid_t *pids, size_t most);
 

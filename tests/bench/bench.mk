@@ -1,5 +1,5 @@
 # `make bench` measures what profit costs; `make bench ROWS="day summary"` takes only those rows.
-BENCH_SETTINGS = WINDOW_S PAIRS RUN_S STEPS NODES
+BENCH_SETTINGS = WINDOW_S PAIRS RUN_S STEPS NODES LOADS
 
 $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(ARCHIVE)
 	$(link)
@@ -12,4 +12,4 @@ $(BUILD)/bench/paced: tests/bench/paced.c
 testable: $(addprefix $(BUILD)/bench/,crowd month $(if $(MPICH_CC),paced))
 bench: testable
 	$(V)$(SUDO) env PATH="$$PATH" PROFIT_BUILD=$(abspath $(BUILD)) \
-		$(foreach name,$(BENCH_SETTINGS),$(name)=$($(name))) tests/bench/bench $(ROWS)
+		$(foreach name,$(BENCH_SETTINGS),$(name)="$($(name))") tests/bench/bench $(ROWS)

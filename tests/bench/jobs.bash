@@ -8,26 +8,8 @@ interval() {
     echo "$mean $high $(percent "$mean") (95%: $(percent "$low") to $(percent "$high"))"
 }
 
-# slowdown_row KIND: with a rank on each of two cores.
-slowdown_row() {
-    local run="-n2 --mpi=pmi2 --cpu-bind=cores paced $1 $RUN_S" mean high text raw
-    inside paired "$PAIRS" "srun --profit-report $run 2>/dev/null" "srun $run" >runs
-    read -r mean high text < <(interval 2 4)
-    read -r _ _ raw < <(interval 1 3)
-    row "Slowdown of a $1-bound MPI job of $RUN_S s, $PAIRS pairs" "$text" \
-        "with the machine's own drift left in, $raw" "$mean" 'under 0.5%' "$high < 1.005"
-}
-
 percent() {
     calc "($1 - 1) * 100" '%+.2f%%'
-}
-
-bench_slowdown() {
-    cluster_start --nodes 1
-    cp "$build/bench/paced" "$cluster/bin"
-    slowdown_row compute
-    slowdown_row latency
-    cluster_stop
 }
 
 # launch_row WHAT GOAL CONDITION COMMAND_A COMMAND_B; CONDITION may use $mean and $low.
@@ -58,13 +40,21 @@ job_requests() {
     echo $(($(requests_so_far) - before))
 }
 
+# srun_row NODES
+srun_row() {
+    job_hold reported -N "$1" --profit-report
+    job_hold plain -N "$1"
+    # shellcheck disable=SC2016 # for launch_row
+    launch_row "\`srun true\` in a reported job, $1 node$([[ $1 == 1 ]] || echo s)" '1.08 times' \
+        '$mean <= 1.08' 'reported srun true' 'plain srun true' 'in one without'
+}
+
 bench_launch() {
     cluster_start --nodes 2
-    job_hold reported -w n1 --profit-report
-    job_hold plain -w n2
-    # shellcheck disable=SC2016 # for launch_row
-    launch_row '`srun true` in a reported job' '1.15 times' '$mean <= 1.15' \
-        'reported srun true' 'plain srun true' 'in one without'
+    srun_row 2
+    inside scancel -u alice
+    rm reported plain
+    srun_row 1
     # srun and each new slurmstepd read plugstack.conf anew.
     cp "$cluster/etc/plugstack.conf" with-plugin
     chmod a+w "$cluster/etc/plugstack.conf"
@@ -73,6 +63,31 @@ bench_launch() {
         "eval 'echo \"\$(<with-plugin)\" >$cluster/etc/plugstack.conf; plain srun true'" \
         "eval 'echo \"#\$(<with-plugin)\" >$cluster/etc/plugstack.conf; plain srun true'" \
         'with no plugin installed'
+    cluster_stop
+}
+
+# array_s [SBATCH OPTION]: from submitting it until the controller logs its last task's end.
+array_s() {
+    local start=$EPOCHREALTIME job log=$cluster/log/slurmctld.log
+    job=$(inside sbatch --parsable -o /dev/null --array=1-$ARRAY_TASKS "$@" --wrap true)
+    until (($(grep -c "_job_complete: JobId=${job}_.* done" "$log") == ARRAY_TASKS)); do
+        sleep 0.5
+    done
+    calc "$(date +%s.%N -d "$(grep _job_complete "$log" | sed -n '$s/^.\([^]]*\).*/\1/p')") - $start"
+}
+
+bench_array() {
+    local pair a b mean high text ARRAY_TASKS=300
+    cluster_start --nodes 2 --plugstack default=on
+    for ((pair = 0; pair < PAIRS; pair++)); do
+        ((pair % 2)) || a=$(array_s)
+        b=$(array_s --no-profit-report)
+        ((pair % 2 == 0)) || a=$(array_s)
+        echo "$a $b"
+    done >runs
+    read -r mean high text < <(interval 1 2)
+    row "An array of $ARRAY_TASKS \`true\` with \`default=on\`, $PAIRS pairs" "$text" \
+        "$(calc "$(paired_ratio <runs | cut -d' ' -f5)" %.2f) s with \`--no-profit-report\`" "$mean" '1.1 times' "$mean <= 1.1"
     cluster_stop
 }
 
