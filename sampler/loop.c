@@ -25,6 +25,10 @@ static const double FROZEN_LEAST_S = 1.5;
 /* Such a step writes only once. */
 static const double SHORT_STEP_S = 2;
 
+enum {
+    BRIEF_STEP_MS = 10
+};
+
 struct loop {
     struct step_context *context;
     struct meter meter;
@@ -61,20 +65,30 @@ static void inbox_drain(struct loop *loop)
     loop->ended |= errno != EAGAIN;
 }
 
+/* Returns whether the step has ended within a moment. */
+static bool end_await(const struct loop *loop)
+{
+    return poll(&(struct pollfd){loop->inbox, POLLRDHUP, 0}, 1, BRIEF_STEP_MS) > 0;
+}
+
 /* What slurmstepd hands over comes before any task's message, and the sources need it to start. */
 static void helpers_open(struct loop *loop)
 {
+    /* Such a step needs only its totals, and Slurm is already waiting for them. */
+    bool is_brief = !loop->context->first_on_node && end_await(loop);
     struct message message;
     int count = message_receive(loop->inbox, &message, loop->handed);
     if (count == 1 && message.type == MESSAGE_TAIL) {
-        loop->tail = tail_open(loop->handed[0], &loop->meter);
+        loop->tail = is_brief ? NULL : tail_open(loop->handed[0], &loop->meter);
         count = message_receive(loop->inbox, &message, loop->handed);
     }
     bool is_handed = count >= 0 && message.type == MESSAGE_HANDED;
     loop->context->handed_fds = loop->handed;
     loop->context->handed_count = is_handed ? count : 0;
-    loop->readers = readers_open(loop->context, loop->meter.recorder);
-    loop->profile = profile_open(&loop->meter, &loop->watch);
+    if (!is_brief) {
+        loop->readers = readers_open(loop->context, loop->meter.recorder);
+        loop->profile = profile_open(&loop->meter, &loop->watch);
+    }
     watch_open(&loop->watch, &loop->meter, profile_sink(loop->profile));
     if (count >= 0 && !is_handed)
         message_handle(loop, &message, loop->handed, count);
