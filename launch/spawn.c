@@ -7,6 +7,7 @@
 #include <grp.h>
 #include <linux/capability.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -128,6 +129,13 @@ static int program_detach(const struct spawn *spawn)
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
+    if (spawn->is_sibling) {
+        long program = syscall(SYS_clone, CLONE_PARENT | SIGCHLD, NULL, NULL, NULL, NULL);
+        if (program == 0)
+            _exit(program_become(spawn) < 0 ? 126 : 127);
+        pthread_sigmask(SIG_SETMASK, &before, NULL);
+        return program > 0 ? 0 : -1;
+    }
     pid_t middle = fork();
     if (middle == 0) {
         pid_t program = fork();

@@ -32,6 +32,9 @@ struct spawn {
     int channel, lifeline;    /* -1 for none */
     const struct identity *identity; /* what root becomes first, or NULL */
     const char *failure; /* with it, standard error is kept and gets this if exec fails */
+    /* Makes it a child of the caller's parent instead. Slurm sends a step's signals, but for
+     * SIGKILL, only to slurmstepd's own children. The caller must have no threads. */
+    bool is_sibling;
 };
 
 /* The program starts in a session of its own, with every signal blocked. Returns 0 or -1. */

@@ -164,7 +164,7 @@ void step_start_sampler(struct step_link *link, const struct step_options *optio
                           options->step,   options->config, options->interval,
                           options->events, numbers,         NULL};
     if (count == 2) {
-        struct spawn spawn = {(char *const *)argv, environment, ends[0], ends[1], NULL, NULL};
+        struct spawn spawn = {(char *const *)argv, environment, ends[0], ends[1], NULL, NULL, true};
         link->shared->sampler_started = spawn_detached(&spawn) == 0;
     }
     descriptors_close(ends, count);
@@ -223,7 +223,7 @@ void step_cover_gpus(struct step_link *link, int local_task, const char *visible
         return;
     struct path program = path_installed(PROFIT_LIBEXECDIR, "profit-gpu");
     struct spawn spawn = {
-        (char *const[]){program.text, NULL}, environment, ends[1], -1, NULL, NULL};
+        (char *const[]){program.text, NULL}, environment, ends[1], -1, NULL, NULL, false};
     if (message_send(link->inbox, &(struct message){.type = MESSAGE_GPU}, ends, 1) == 0)
         spawn_detached(&spawn);
     descriptors_close(ends, 2);

@@ -178,10 +178,13 @@ void node_end_task(spank_t spank)
         return;
     spank_get_item(spank, S_TASK_ID, &local);
     spank_get_item(spank, S_TASK_PID, &pid);
-    spank_get_item(spank, S_TASK_EXIT_STATUS, &step.status);
+    int status = -1;
+    spank_get_item(spank, S_TASK_EXIT_STATUS, &status);
+    /* The first failure is why Slurm killed the other tasks. */
+    step.status = step.status > 0 ? step.status : status;
     step.end_s = clock_steady_s();
     bool is_last = ++step.ended == step.link.tasks;
-    step_report_reaped(&step.link, local, pid, step.status, is_last);
+    step_report_reaped(&step.link, local, pid, status, is_last);
     if (!is_last)
         return;
     if (!stall_is_over(&step.stall)) {

@@ -18,6 +18,23 @@ assert_whole_and_right_sized() {
     assert_equal "$(spools)" ""
 }
 
+# At this interval the server's sampler writes nothing of its own accord.
+@test "a server in the background is measured to the end" {
+    run_job -N2 --mem=8G --profit-interval=600 <<'END'
+srun bash -c 'exec workload hold 100 burn 1 touch $SLURMD_NODENAME sleep 600' &
+workload await n1 await n2 sleep 1
+echo $SECONDS >lasted
+# Slurm kills both of srun's processes, and one may live to cancel the step. Here neither does.
+kill -KILL $(pgrep -P $!)
+END
+    assert_whole_and_right_sized
+    assert_cpu_s '.nodes[1].cpu_s' 1
+    assert_mib '.nodes[1].memory_peak_bytes' 100
+    assert_equal "$(sql "SELECT count(*) FROM step WHERE name = '0' AND signal IS NULL")" 1
+    assert_between .job.elapsed_s "$(<lasted) - 1" "$(job_field EndTime | date -f - +%s) + 1 - .job.start_time"
+    assert_cluster_clean
+}
+
 @test "steps that start as the script ends cost no part of the report" {
     for pause in 0 0.01 0.05; do
         run_job -N2 --mem=8G <<<"workload hold 100 sleep 1.2; srun sleep 600 & sleep $pause"
@@ -61,6 +78,11 @@ END
 @test "a step that is killed because a task on another node failed has failed" {
     run_job -N2 --mem=8G <<<'srun -K bash -c "sleep 3; ((SLURM_PROCID)) && exit 5; sleep 600"; true'
     assert_equal "$(sql "SELECT exit_code FROM step WHERE name = '0'")" 5
+    assert_json '.job.failed_steps == 1 and .advice.may_shrink == 0'
+}
+
+@test "so has one whose failed task shared the node" {
+    run_job -n2 -N1 --mem=8G <<<'srun -K bash -c "sleep 3; ((SLURM_PROCID)) && exit 5; sleep 600"; true'
     assert_json '.job.failed_steps == 1 and .advice.may_shrink == 0'
 }
 
