@@ -23,13 +23,14 @@ RPATH_FLAG = -Wl,--disable-new-dtags,-rpath,
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 FOLDERS = common launch store sampler analysis text pdf cli
-MAINS = cli/main.c $(wildcard sampler/main/*.c)
+MAINS = cli/main.c cli/job_start.c $(wildcard sampler/main/*.c)
 SOURCES = $(filter-out $(MAINS),$(wildcard $(FOLDERS:=/*.c) $(FOLDERS:=/*/*.c)))
 ARCHIVE = $(BUILD)/libprofit.a
 PROFIT = $(ROOT)$(bindir)/profit
 PLUGIN = $(ROOT)$(plugindir)/spank_profit.so
+JOB_START = $(ROOT)$(libexecdir)/profit/profit-job-start
 HELPERS = $(patsubst sampler/main/%.c,$(ROOT)$(libexecdir)/profit/profit-%,\
-	$(wildcard sampler/main/*.c))
+	$(wildcard sampler/main/*.c)) $(JOB_START)
 SETTINGS = $(patsubst etc/%,$(ROOT)$(sysconfdir)/profit/%,$(wildcard etc/*.conf))
 
 .PHONY: all product
@@ -53,6 +54,9 @@ $(V)$(CC) $(ALL_LDFLAGS) -o $@ $(filter %.o %.a,$^) $(LIBS)
 endef
 
 $(PROFIT): $(call objects,cli/main.c) $(ARCHIVE)
+	$(link)
+
+$(JOB_START): $(call objects,cli/job_start.c) $(ARCHIVE)
 	$(link)
 
 $(ROOT)$(libexecdir)/profit/profit-%: $(BUILD)/obj/sampler/main/%.o $(ARCHIVE)

@@ -1,5 +1,6 @@
 /* `profit clean`: lists and removes measurements left behind. */
 #include "cli/cli.h"
+#include "cli/job/draft.h"
 #include "cli/job/leftovers.h"
 #include "cli/job/spool.h"
 #include "common/plain.h"

@@ -1,6 +1,7 @@
 /* `profit job-end`, for the plugin: makes the report of a job that has just ended. The plugin kills
  * it at its deadline, and tells the user unless it has answered. */
 #include "cli/cli.h"
+#include "cli/job/draft.h"
 #include "cli/job/leftovers.h"
 #include "cli/job/moved.h"
 #include "cli/job/publish.h"

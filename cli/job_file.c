@@ -1,5 +1,6 @@
 #include "cli/job_file.h"
 
+#include "cli/job/draft.h"
 #include "cli/job/publish.h"
 #include "cli/job/slurm.h"
 #include "cli/job/spool.h"

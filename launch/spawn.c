@@ -39,8 +39,8 @@ static int descriptors_arrange(const struct spawn *spawn)
         KEPT = SPAWN_LIFELINE_FD + 1
     };
     int null = open("/dev/null", O_RDWR);
-    int wanted[KEPT] = {null, null, spawn->failure ? STDERR_FILENO : null, spawn->channel,
-                        spawn->lifeline};
+    int wanted[KEPT] = {null, spawn->output ? spawn->output : null,
+                        spawn->failure ? STDERR_FILENO : null, spawn->channel, spawn->lifeline};
     for (int fd = 0; fd < KEPT; fd++)
         if ((wanted[fd] = fcntl(wanted[fd], F_DUPFD, KEPT)) < 0)
             wanted[fd] = fcntl(null, F_DUPFD, KEPT);
@@ -121,7 +121,7 @@ static int program_become(const struct spawn *spawn)
             return -1;
     }
     /* An empty answer tells the starter that there is no more to say. */
-    return (int)write(SPAWN_LIFELINE_FD, "", 1);
+    return (int)write(spawn->output ? STDOUT_FILENO : SPAWN_LIFELINE_FD, "", 1);
 }
 
 static int program_detach(const struct spawn *spawn)
@@ -198,9 +198,12 @@ ssize_t spawn_run(const struct spawn *spawn, double timeout_s, char *answer, siz
     answer[0] = '\0';
     if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
         return 0;
-    struct spawn with_lifeline = *spawn;
-    with_lifeline.lifeline = ends[1];
-    spawn_detached(&with_lifeline);
+    struct spawn answering = *spawn;
+    if (spawn->lifeline > 0)
+        answering.output = ends[1];
+    else
+        answering.lifeline = ends[1];
+    spawn_detached(&answering);
     close(ends[1]);
     ssize_t length = spawn_wait(ends[0], timeout_s, answer, size);
     close(ends[0]);

@@ -1,4 +1,5 @@
-/* Starts one of our programs so that it is nobody's child and holds nothing of its starter's.
+/* Starts one of our programs so that it is not its starter's child and holds nothing of its
+ * starter's.
  *
  * A program given a lifeline, the writing end of a pipe, is killed with its process group by the
  * kernel as soon as the other end is closed. So root never has to signal a process id, and even a
@@ -35,6 +36,7 @@ struct spawn {
     /* Makes it a child of the caller's parent instead. Slurm sends a step's signals, but for
      * SIGKILL, only to slurmstepd's own children. The caller must have no threads. */
     bool is_sibling;
+    int output; /* its standard output, if not 0 */
 };
 
 /* The program starts in a session of its own, with every signal blocked. Returns 0 or -1. */
@@ -44,5 +46,6 @@ int spawn_detached(const struct spawn *spawn);
  * answer, which is what it wrote there, and returns that length. Otherwise returns -1. */
 ssize_t spawn_wait(int lifeline, double timeout_s, char *answer, size_t size);
 
-/* Both, with a new lifeline that is cut on return. */
+/* Both, with a new lifeline that is cut on return. If `spawn` has a lifeline already, the program
+ * lives on: it answers on its standard output, and closes that. */
 ssize_t spawn_run(const struct spawn *spawn, double timeout_s, char *answer, size_t size);

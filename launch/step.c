@@ -150,24 +150,39 @@ bool step_rescue(struct step_link *link, const struct identity *identity, int st
     return spawn_run(&spawn, link->patient_until_s - clock_steady_s(), answer, sizeof answer) >= 0;
 }
 
-void step_start_sampler(struct step_link *link, const struct step_options *options,
-                        char *const *environment)
+bool step_begin_launch(struct step_link *link, const struct step_options *options,
+                       char *const *environment, struct sampler_launch *launch)
 {
     struct message ignored;
     int ends[MESSAGE_FDS_MOST];
     int count = message_receive(link->courier, &ignored, ends);
-    struct path program = path_installed(PROFIT_LIBEXECDIR, "profit-sampler");
-    char numbers[128];
-    snprintf(numbers, sizeof numbers, "%d %d %.6f %.0f", link->parent, link->tasks, link->start_s,
-             options->memory_limit_bytes);
-    const char *argv[] = {program.text,    options->spool,  options->node,
-                          options->step,   options->config, options->interval,
-                          options->events, numbers,         NULL};
-    if (count == 2) {
-        struct spawn spawn = {(char *const *)argv, environment, ends[0], ends[1], NULL, NULL, true};
-        link->shared->sampler_started = spawn_detached(&spawn) == 0;
+    if (count != 2) {
+        descriptors_close(ends, count);
+        return false;
     }
-    descriptors_close(ends, count);
+    *launch = (struct sampler_launch){
+        .spawn = {(char *const *)launch->argv, environment, ends[0], ends[1], .is_sibling = true},
+        .argv = {launch->program.text, options->spool, options->node, options->step,
+                 options->config, options->interval, options->events, launch->numbers},
+        .program = path_installed(PROFIT_LIBEXECDIR, "profit-sampler"),
+    };
+    snprintf(launch->numbers, sizeof launch->numbers, "%d %d %.6f %.0f", link->parent, link->tasks,
+             link->start_s, options->memory_limit_bytes);
+    return true;
+}
+
+void step_end_launch(struct step_link *link, const struct sampler_launch *launch, bool started)
+{
+    link->shared->sampler_started = started;
+    descriptors_close((int[]){launch->spawn.channel, launch->spawn.lifeline}, 2);
+}
+
+void step_start_sampler(struct step_link *link, const struct step_options *options,
+                        char *const *environment)
+{
+    struct sampler_launch launch;
+    if (step_begin_launch(link, options, environment, &launch))
+        step_end_launch(link, &launch, spawn_detached(&launch.spawn) == 0);
 }
 
 void step_announce_task(struct step_link *link, int local_task, int task, const char *command)
@@ -222,8 +237,8 @@ void step_cover_gpus(struct step_link *link, int local_task, const char *visible
         pair_open(ends) != 0)
         return;
     struct path program = path_installed(PROFIT_LIBEXECDIR, "profit-gpu");
-    struct spawn spawn = {
-        (char *const[]){program.text, NULL}, environment, ends[1], -1, NULL, NULL, false};
+    struct spawn spawn = {(char *const[]){program.text, NULL}, environment, ends[1],
+                          .lifeline = -1};
     if (message_send(link->inbox, &(struct message){.type = MESSAGE_GPU}, ends, 1) == 0)
         spawn_detached(&spawn);
     descriptors_close(ends, 2);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "launch/message.h"
+#include "launch/paths.h"
 #include "launch/spawn.h"
 
 #include <limits.h>
@@ -10,6 +11,9 @@
 enum {
     STEP_GPU_SETS_MOST = 16
 };
+
+/* In place of a fault: the job was too short for a report, and its spool is gone. */
+#define STEP_UNWANTED "unwanted"
 
 /* Memory that the parent shares with its tasks until their exec. */
 struct step_shared {
@@ -49,7 +53,18 @@ bool step_await_sampler(struct step_link *link, char *fault, size_t size);
  * written as `identity`, which may be NULL. Returns false if that had to be given up on. */
 bool step_rescue(struct step_link *link, const struct identity *identity, int status);
 
-/* In the first task. */
+/* In the first task: how to start the sampler. `spawn` points into the rest. */
+struct sampler_launch {
+    struct spawn spawn;
+    const char *argv[9]; /* the path, the spool, and more */
+    struct path program;
+    char numbers[128];
+};
+bool step_begin_launch(struct step_link *link, const struct step_options *options,
+                       char *const *environment, struct sampler_launch *launch);
+void step_end_launch(struct step_link *link, const struct sampler_launch *launch, bool started);
+
+/* Both, with the start between them. */
 void step_start_sampler(struct step_link *link, const struct step_options *options,
                         char *const *environment);
 

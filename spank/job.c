@@ -30,24 +30,6 @@ static const char *failure_format(char *line, size_t size, const char *program)
     return settings_asked() ? line : NULL;
 }
 
-/* A job's modules and conda environments bring libraries of their own, which need not suit ours. */
-static ssize_t profit_run(struct spawn spawn, double patience_s, char *answer, size_t size)
-{
-    size_t count = 0;
-    while (spawn.environment[count])
-        count++;
-    char **kept = calloc(count + 1, sizeof *kept), **next = kept;
-    for (size_t i = 0; kept && i < count; i++)
-        if (strncmp(spawn.environment[i], "LD_", 3) != 0)
-            *next++ = spawn.environment[i];
-    /* With an identity the environment is slurmstepd's, not the job's. */
-    if (kept && !spawn.identity)
-        spawn.environment = kept;
-    ssize_t length = spawn_run(&spawn, patience_s, answer, size);
-    free(kept);
-    return length;
-}
-
 /* The kernel answers from memory, with the name that the file has now. */
 static struct path link_read(const char *link)
 {
@@ -57,32 +39,28 @@ static struct path link_read(const char *link)
     return path;
 }
 
-bool job_start(const char *kind, const char *output, char *const *environment, char spool[PATH_MAX])
+bool job_start(const char *kind, const char *output, struct spawn spawn, char spool[PATH_MAX])
 {
     char line[1100];
     struct path own = {""};
     struct stat file;
     if (!output && fstat(STDOUT_FILENO, &file) == 0 && S_ISREG(file.st_mode) && file.st_nlink)
         own = link_read("/proc/self/fd/1");
-    struct path program = path_installed(PROFIT_BINDIR, "profit");
-    const char *argv[] = {
+    struct path program = path_installed(PROFIT_LIBEXECDIR, "profit-job-start");
+    const char *argv[16] = {
         program.text,
-        "job-start",
         settings.config,
         kind,
         output ? output : own.text,
         settings.values[OPTION_DIR],
         settings.values[OPTION_FORMATS],
         settings_asked() ? "asked" : "default",
-        NULL,
     };
-    struct spawn spawn = {
-        .argv = (char *const *)argv,
-        .environment = environment,
-        .channel = -1,
-        .failure = failure_format(line, sizeof line, program.text),
-    };
-    ssize_t length = profit_run(spawn, START_PATIENCE_S, spool, PATH_MAX);
+    for (int i = 0; spawn.argv && spawn.argv[i]; i++)
+        argv[7 + i] = spawn.argv[i];
+    spawn.argv = (char *const *)argv;
+    spawn.failure = failure_format(line, sizeof line, program.text);
+    ssize_t length = spawn_run(&spawn, START_PATIENCE_S, spool, PATH_MAX);
     if (length <= 0)
         user_tell(NULL, length < 0 ? "profit: no report, as the folder for its data does not answer"
                                    : "profit: no report, as profit failed at the job's start");
@@ -111,7 +89,7 @@ void job_end(const struct job_end *end)
         .identity = end->identity,
         .failure = failure_format(line, sizeof line, program.text),
     };
-    if (patience_s > 0 && profit_run(spawn, patience_s, answer, sizeof answer) > 0)
+    if (patience_s > 0 && spawn_run(&spawn, patience_s, answer, sizeof answer) > 0)
         return;
     snprintf(line, sizeof line,
              "profit: the report was not finished, so as not to hold up the job; "

@@ -1,4 +1,4 @@
-/* Runs `profit job-start` and `profit job-end`, as the user and with a deadline. */
+/* Runs profit-job-start and `profit job-end`, as the user and with a deadline. */
 #pragma once
 
 #include "launch/spawn.h"
@@ -7,9 +7,9 @@
 
 /* Makes the job's spool folder, and writes its path. Returns false, having told the user why if
  * they asked for a report, when there is none. `output` names the job's standard output, or is
- * NULL to go by this process's. */
-bool job_start(const char *kind, const char *output, char *const *environment,
-               char spool[PATH_MAX]);
+ * NULL to go by this process's. `spawn` has the environment; for a batch job it is that of the
+ * sampler, which is then running. */
+bool job_start(const char *kind, const char *output, struct spawn spawn, char spool[PATH_MAX]);
 
 struct job_end {
     const char *spool;

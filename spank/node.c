@@ -91,19 +91,25 @@ static char **environment_get(spank_t spank)
 }
 
 /* Tells the job's sruns where its spool is; or that it has none, so that they do not try again. */
-static bool batch_start(spank_t spank, const char *node)
+static bool batch_start(spank_t spank, const struct step_options *options)
 {
     char spool[PATH_MAX];
-    bool started = job_start("batch", NULL, environment_get(spank), spool);
+    struct sampler_launch launch;
+    bool started = step_begin_launch(&step.link, options, environment_get(spank), &launch);
+    if (started) {
+        started = job_start("batch", NULL, launch.spawn, spool);
+        step_end_launch(&step.link, &launch, started);
+    }
     spank_setenv(spank, SPOOL_VARIABLE, started ? spool : "", 1);
     if (started) {
-        spank_setenv(spank, BATCH_NODE_VARIABLE, node, 1);
+        spank_setenv(spank, BATCH_NODE_VARIABLE, options->node, 1);
         memcpy(step.link.shared->spool, spool, sizeof spool);
     }
     return started;
 }
 
-static void sampler_start(spank_t spank, const char *node)
+/* Returns false if the job goes unmeasured. */
+static bool sampler_start(spank_t spank, const char *node)
 {
     char spool[PATH_MAX];
     uint64_t memory_mib = 0;
@@ -120,8 +126,11 @@ static void sampler_start(spank_t spank, const char *node)
         .events = may_count ? settings.values[OPTION_EVENTS] : "none",
         .memory_limit_bytes = memory_mib < 1ULL << 40 ? (double)memory_mib * (1 << 20) : 0,
     };
+    if (step.id == STEP_BATCH)
+        return batch_start(spank, &options);
     stall_knock(&step.stall, spool);
     step_start_sampler(&step.link, &options, environment_get(spank));
+    return true;
 }
 
 static bool binds_gpus(spank_t spank)
@@ -142,10 +151,8 @@ void node_start_task(spank_t spank)
     if (!step.link.shared || spank_get_item(spank, S_TASK_ID, &local) != ESPANK_SUCCESS)
         return;
     variable(spank, "SLURMD_NODENAME", node, sizeof node);
-    if (step.id == STEP_BATCH && !batch_start(spank, node))
+    if (local == 0 && !sampler_start(spank, node))
         return;
-    if (local == 0)
-        sampler_start(spank, node);
     if (binds_gpus(spank) && (variable(spank, "CUDA_VISIBLE_DEVICES", visible, sizeof visible)[0] ||
                               variable(spank, "ROCR_VISIBLE_DEVICES", visible, sizeof visible)[0]))
         step_cover_gpus(&step.link, local, visible, environment_get(spank));
@@ -192,6 +199,8 @@ void node_end_task(spank_t spank)
         stall_give_up(&step.stall);
     } else if (step.id == STEP_BATCH) {
         sampler_finish(spank);
+        if (strcmp(step.fault, STEP_UNWANTED) == 0)
+            step.link.shared->spool[0] = '\0';
     } else {
         stall_record(&step.stall, sampler_finish(spank));
     }

@@ -72,7 +72,8 @@ static void report_own(const char *kind)
 {
     /* A pattern in the name is no matter, as only the folder counts. */
     const char *output = command.is_srun ? option_find("--output", "-o") : NULL;
-    if (!job_start(kind, output, environ, command.spool))
+    if (!job_start(kind, output, (struct spawn){.environment = environ, .channel = -1},
+                   command.spool))
         command.spool[0] = '\0';
     setenv(SPOOL_VARIABLE, command.spool, 1);
     command.status = -1;

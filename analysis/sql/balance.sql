@@ -1,27 +1,30 @@
 -- How evenly the work was spread, and the account of the core-hours.
 --
 -- A team works in step: the ranks of a launch, or the threads of a process. Useful time is compute
--- time where a step's samples cover nearly all of it, and else CPU time: a member that went
+-- time where its samples cover nearly all of it, and else CPU time: a member that went
 -- unsampled for a while would seem to have had less work.
 
 -- srun's own tasks are ranks. Under mpirun the ranks are the processes that it numbered, and Open
 -- MPI keeps those of the first node in the batch step, so its steps are one team with that.
 --- work _step
-SELECT s.id, s.end_s - s.start_s AS wall_s,
-    coalesce(s.tasks > 1 AND NOT coalesce(p.proxy, 0), 0) AS direct,
-    CAST(CASE WHEN p.daemon THEN coalesce((SELECT id FROM step WHERE name = 'batch'), s.id)
-              ELSE s.id END AS INTEGER) AS team,
-    coalesce(p.mpi, 0) OR coalesce(c.mpi_s > 0, 0) AS mpi,
-    time.compute IS NOT NULL AND coalesce(c.all_s + 0.3 >= 0.85 * t.cpu_s, 0) AS sampled
-FROM step s
-LEFT JOIN (SELECT step_id, sum(all_s) AS all_s, sum(mpi_s) AS mpi_s FROM _sampled GROUP BY step_id) c
-    ON c.step_id = s.id
-LEFT JOIN (SELECT step_id, sum(cpu_user_s + cpu_system_s) AS cpu_s FROM step_node GROUP BY step_id) t
-    ON t.step_id = s.id
-LEFT JOIN (
-    SELECT step_id, max(mpi) AS mpi, max(name IN ('orted', 'prted')) AS daemon,
-        max(name IN ('orted', 'prted', 'hydra_pmi_proxy', 'hydra_bstrap_pr', 'pmi_proxy')) AS proxy
-    FROM program GROUP BY step_id) p ON p.step_id = s.id;
+SELECT id, wall_s, direct, team, mpi, time.compute IS NOT NULL AND total(sampled_s) OVER teams + 0.3
+    >= 0.85 * total(cpu_s) OVER teams AS sampled
+FROM (
+    SELECT s.id, s.end_s - s.start_s AS wall_s, c.all_s AS sampled_s, t.cpu_s,
+        coalesce(s.tasks > 1 AND NOT coalesce(p.proxy, 0), 0) AS direct,
+        CAST(CASE WHEN p.daemon THEN coalesce((SELECT id FROM step WHERE name = 'batch'), s.id)
+                  ELSE s.id END AS INTEGER) AS team,
+        coalesce(p.mpi, 0) OR coalesce(c.mpi_s > 0, 0) AS mpi
+    FROM step s
+    LEFT JOIN (SELECT step_id, sum(all_s) AS all_s, sum(mpi_s) AS mpi_s FROM _sampled
+               GROUP BY step_id) c ON c.step_id = s.id
+    LEFT JOIN (SELECT step_id, sum(cpu_user_s + cpu_system_s) AS cpu_s FROM step_node
+               GROUP BY step_id) t ON t.step_id = s.id
+    LEFT JOIN (
+        SELECT step_id, max(mpi) AS mpi, max(name IN ('orted', 'prted')) AS daemon,
+            max(name IN ('orted', 'prted', 'hydra_pmi_proxy', 'hydra_bstrap_pr', 'pmi_proxy')) AS proxy
+        FROM program GROUP BY step_id) p ON p.step_id = s.id)
+WINDOW teams AS (PARTITION BY team);
 
 --- run
 CREATE UNIQUE INDEX temp._step_id ON _step (id);

@@ -281,6 +281,7 @@ SELECT
                     --: time_s | Safe time limit | s | A time limit that covers this run, with headroom.
     CASE WHEN may AND NOT gpu.at_work AND NOT program.ssh
         AND NOT EXISTS (SELECT 1 FROM node WHERE cpu_method = 'processes')
+        AND NOT EXISTS (SELECT 1 FROM note WHERE source = 'cpu' AND kind = 'bound')
         THEN CASE WHEN cpu.top_thread_s >= 0.9 * summary.cpu_s THEN 1
             ELSE max(1, round(cpu.peak_cores + 0.249)) END END,
                     --: cores | Cores needed | count | Cores for each node that would hardly lengthen this run.

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "common/error.h"
-#include "store/merge.h"
 
 #include <limits.h>
+#include <stdbool.h>
 
 #define DRAFT_PREFIX "profit-draft-"
 
@@ -71,11 +71,3 @@ bool facts_run_is_gone(const struct facts *facts);
 int facts_save(const struct facts *facts, const char *spool, struct error *error);
 int facts_load(struct facts *facts, const char *spool, struct error *error);
 void facts_free(struct facts *facts);
-
-/* Where such a file is made, if it can be. */
-const char *facts_draft_folder(void);
-
-/* Merges the spool into a new temporary file, for the caller's scratch_remove(); `path` names it,
- * or is empty after a failure. `job` brings what the facts do not tell. */
-int facts_merge(const struct facts *facts, const char *spool, struct merge_job job,
-                char path[PATH_MAX], struct merge_result *result, struct error *error);

@@ -1,6 +1,7 @@
 #include "cli/job/publish.h"
 
 #include "cli/job/deliver.h"
+#include "cli/job/draft.h"
 #include "cli/job/spool.h"
 #include "cli/scratch.h"
 #include "common/array.h"

@@ -1,6 +1,7 @@
 /* Turns a job's spool folder into its finished files. */
 #pragma once
 
+#include "cli/job/draft.h"
 #include "cli/job/facts.h"
 #include "common/config.h"
 

@@ -1,8 +1,8 @@
-/* Preloaded, this turns every hardware perf event into the task clock, so that the real PAPI
- * attaches and counts, in nanoseconds, on a machine that has no counters. These variables add to
- * it: SOFT_PMU_COUNTERS=N  a group of more than N events does not fit SOFT_PMU_SHARED      each
- * event gets its counter for a quarter of the time SOFT_PMU_LOG=FILE    each event that is opened
- * on another process adds a line there */
+/* Preloaded and with SOFT_PMU set, this turns every hardware perf event into the task clock, so
+ * that the real PAPI attaches and counts, in nanoseconds, on a machine that has no counters. These
+ * variables add to it: SOFT_PMU_COUNTERS=N  a group of more than N events does not fit
+ * SOFT_PMU_SHARED      each event gets its counter for a quarter of the time SOFT_PMU_LOG=FILE each
+ * event that is opened on another process adds a line there */
 #include <dlfcn.h>
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -57,7 +57,7 @@ long syscall(long number, ...)
     const struct perf_event_attr *asked;
     memcpy(&asked, words, sizeof words[0]);
     struct perf_event_attr attr = {0};
-    if (number == SYS_perf_event_open && asked->type != PERF_TYPE_SOFTWARE) {
+    if (number == SYS_perf_event_open && asked->type != PERF_TYPE_SOFTWARE && getenv("SOFT_PMU")) {
         size_t size = asked->size ? asked->size : PERF_ATTR_SIZE_VER0;
         memcpy(&attr, asked, size < sizeof attr ? size : sizeof attr);
         attr.size = sizeof attr;

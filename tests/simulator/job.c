@@ -1,4 +1,5 @@
 /* Makes the spool folder of a job that would take a cluster to run, and ends the job. */
+#include "cli/job/draft.h"
 #include "cli/job/publish.h"
 #include "common/array.h"
 #include "launch/clock.h"

@@ -5,12 +5,13 @@
 
 load helpers
 load profile
+load stand-in
 
 setup_file() {
     cluster_start
     ((EUID == 0)) || return 0
     # Notes every event that the samplers open on another process.
-    wrap_installed profit-sampler "LD_PRELOAD=$CLUSTER/bin/soft-pmu.so"
+    wrap_program "$(installed profit-sampler)" "LD_PRELOAD=$CLUSTER/bin/soft-pmu.so"
 }
 
 teardown_file() { cluster_stop; }

@@ -4,13 +4,13 @@
 
 load helpers
 load profile
+load stand-in
 
 setup_file() {
     cluster_start --plugstack default=on
     ((EUID == 0)) || return 0
     site_config <<<$'[output]\nmin_length = 0'
-    # shellcheck disable=SC2016 # for the wrapper
-    wrap_installed profit-papi 'LD_PRELOAD=$SOFT_PMU'
+    wrap_program "$(installed profit-papi)" "LD_PRELOAD=$CLUSTER/bin/soft-pmu.so"
 }
 
 teardown_file() { cluster_stop; }
@@ -18,7 +18,7 @@ teardown_file() { cluster_stop; }
 setup() {
     skip_if_perf_is_forbidden
     cluster_enter
-    SOFT_PMU=--export=ALL,SOFT_PMU=$CLUSTER/bin/soft-pmu.so
+    SOFT_PMU=--export=ALL,SOFT_PMU=1
     STOLEN_BEFORE_S=$(stolen_s)
 }
 

@@ -9,15 +9,6 @@ need_program() {
     command -v "$1" >/dev/null || skip "$1 is not here"
 }
 
-# wrap_installed PROGRAM NAME=VALUE...: the cluster's copy runs with those variables, which the job
-# could not give it.
-wrap_installed() {
-    local path
-    path=$(installed "$1")
-    mv "$path" "$path-"
-    printf '#!/bin/bash\n%s exec %q "$@"\n' "${*:2}" "$path-" | install /dev/stdin "$path"
-}
-
 # profit_run ARGUMENT...: as `profit run`, with the output in out and the report ready for sql and json.
 profit_run() {
     export JOB=run

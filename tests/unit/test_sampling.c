@@ -148,7 +148,7 @@ START_TEST(a_mark_that_arrives_late_still_splits_the_samples)
     process_start(0);
     for (int i = 0; i < 1000; i++)
         sample(0, (i + 0.5) * PERIOD_S, i < 300 ? PROGRAM : MPI, 0);
-    marks = (struct marks){&(struct mark){3, 0}, 1, {"exchange"}, 1};
+    marks = (struct marks){&(struct mark){3, 0}, 1, {"exchange"}, 1, 0};
     settle(10, 0);
     ck_assert_double_eq_tol(time_s("", 0, OWN_S), 3, 1e-4);
     ck_assert_double_eq_tol(time_s("exchange", 0, MPI_S), 7, 1e-4);
