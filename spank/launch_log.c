@@ -1,18 +1,18 @@
 #include "spank/launch_log.h"
 
+#include "launch/append.h"
 #include "launch/clock.h"
 #include "launch/host.h"
 #include "spank/c_locale.h"
 #include "spank/rest.h"
 #include "spank/step_name.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 static const double WRITER_PATIENCE_S = 0.25;
 
@@ -27,15 +27,12 @@ static void *launch_write(void *unused)
 {
     IN_C_LOCALE;
     const struct launch *launch = &writer.launch;
-    int flags = O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC;
-    int fd = open(writer.log_path, flags, 0600);
-    if (fd >= 0) {
-        dprintf(fd, "%s\t%.6f\t%.6f\t%u\t%u\n", step_name(launch->step).text, launch->asked_s,
-                launch->launched_s, launch->tasks, launch->nodes);
-        close(fd);
-    }
-    if (launch->names_job && (fd = open(writer.id_path, flags, 0600)) >= 0)
-        close(fd);
+    char line[128];
+    snprintf(line, sizeof line, "%s\t%.6f\t%.6f\t%u\t%u\n", step_name(launch->step).text,
+             launch->asked_s, launch->launched_s, launch->tasks, launch->nodes);
+    append_whole(writer.log_path, line, strlen(line));
+    if (launch->names_job)
+        append_whole(writer.id_path, "", 0);
     return unused;
 }
 

@@ -2,10 +2,10 @@
 
 #include "common/array.h"
 #include "common/plain.h"
+#include "launch/append.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <math.h>
 #include <stdbool.h>
@@ -52,19 +52,15 @@ int mark_write(const char *spool, const char *host, const char *label, double st
     if (mkdir(path, 0700) != 0 && errno != EEXIST)
         return error_errno(error, "cannot make %s", path);
     snprintf(path, sizeof path, "%s/marks/%s", spool, host);
-    int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0600);
-    if (fd < 0)
-        return error_errno(error, "cannot open %s", path);
-
-    int result = 0;
-    if (lseek(fd, 0, SEEK_END) >= MARK_FILE_BYTES_MOST)
-        result = error_set(error, "this job has made too many marks (%d KiB of them)",
-                           MARK_FILE_BYTES_MOST / 1024);
-    else if (dprintf(fd, "%.6f\t%.6f\t%s\n", steady_s, wall_s, label) < 0)
-        result = error_errno(error, "cannot write %s", path);
-    if (close(fd) != 0 && result == 0)
-        result = error_errno(error, "cannot write %s", path);
-    return result;
+    struct stat status;
+    if (lstat(path, &status) == 0 && status.st_size >= MARK_FILE_BYTES_MOST)
+        return error_set(error, "this job has made too many marks (%d KiB of them)",
+                         MARK_FILE_BYTES_MOST / 1024);
+    char line[LINE_SIZE];
+    snprintf(line, sizeof line, "%.6f\t%.6f\t%s\n", steady_s, wall_s, label);
+    if (append_whole(path, line, strlen(line)) != 0)
+        return error_errno(error, "cannot write %s", path);
+    return 0;
 }
 
 /* Returns false for a line that is damaged, or still being written. */

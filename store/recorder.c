@@ -1,6 +1,6 @@
 #include "store/recorder.h"
 
-#include "store/append.h"
+#include "launch/append.h"
 #include "store/gather.h"
 #include "store/pack.h"
 #include "store/part.h"

@@ -2,6 +2,7 @@
 
 #include "cli/scratch.h"
 #include "launch/host.h"
+#include "launch/nfs.h"
 #include "sampler/file.h"
 #include "sampler/proc.h"
 
@@ -99,6 +100,7 @@ int facts_save(const struct facts *facts, const char *spool, struct error *error
     FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
     if (!file)
         return error_errno(error, "cannot write in %s", spool);
+    nfs_bypass_cache(fd);
     for (int fact = 0; fact < FACT_COUNT; fact++)
         if (facts->of[fact])
             fprintf(file, "%s=%s%c", names[fact], facts->of[fact], '\0');

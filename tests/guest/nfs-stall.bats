@@ -131,3 +131,21 @@ assert_node_is_freed() {
     submit --profit-dir=/mnt/stall4 <<<true
     assert_node_is_freed
 }
+
+@test "nor do the job's facts" {
+    stall_at 'kind=batch'
+    submit <<<true
+    assert_node_is_freed
+}
+
+@test "nor does srun's record of a step" {
+    stall_at '\t1\t1\n'
+    submit <<<'srun true'
+    assert_node_is_freed
+}
+
+@test "nor does a mark" {
+    stall_at '\tsolving\n'
+    submit <<<'profit mark solving & workload await go'
+    assert_node_is_freed
+}
