@@ -66,19 +66,21 @@ bench_launch() {
     cluster_stop
 }
 
-# array_s [SBATCH OPTION]: from submitting it until the controller logs its last task's end.
+# array_s [SBATCH OPTION]: from its first task's start until its last one's end, by the controller's log.
 array_s() {
-    local start=$EPOCHREALTIME job log=$cluster/log/slurmctld.log
-    job=$(inside sbatch --parsable -o /dev/null --array=1-$ARRAY_TASKS "$@" --wrap true)
+    local job log=$cluster/log/slurmctld.log
+    job=$(inside sbatch --parsable -o /dev/null -p shared --mem=50M --array=1-$ARRAY_TASKS "$@" --wrap true)
     until (($(grep -c "_job_complete: JobId=${job}_.* done" "$log") == ARRAY_TASKS)); do
         sleep 0.5
     done
-    calc "$(date +%s.%N -d "$(grep _job_complete "$log" | sed -n '$s/^.\([^]]*\).*/\1/p')") - $start"
+    grep -E "(Allocate|_job_complete:) JobId=${job}_" "$log" | sed -n '1p;$p' | tr -d [ | cut -d] -f1 |
+        date -f - +%s.%N | awk '{ seconds = $1 - before; before = $1 } END { print seconds }'
 }
 
 bench_array() {
     local pair a b mean high text ARRAY_TASKS=300
-    cluster_start --nodes 2 --plugstack default=on
+    # With room for all tasks at once, the cores set the pace and not the scheduler.
+    cluster_start --nodes 5 --plugstack default=on
     for ((pair = 0; pair < PAIRS; pair++)); do
         ((pair % 2)) || a=$(array_s)
         b=$(array_s --no-profit-report)
