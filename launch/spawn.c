@@ -124,31 +124,44 @@ static int program_become(const struct spawn *spawn)
     return (int)write(spawn->output ? STDOUT_FILENO : SPAWN_LIFELINE_FD, "", 1);
 }
 
-static int program_detach(const struct spawn *spawn)
+static int program_main(void *spawn)
 {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    if (spawn->is_sibling) {
-        long program = syscall(SYS_clone, CLONE_PARENT | SIGCHLD, NULL, NULL, NULL, NULL);
-        if (program == 0)
-            _exit(program_become(spawn) < 0 ? 126 : 127);
-        pthread_sigmask(SIG_SETMASK, &before, NULL);
-        return program > 0 ? 0 : -1;
-    }
+    _exit(program_become(spawn) < 0 ? 126 : 127);
+}
+
+/* Until its exec it borrows the caller's memory, since copying slurmstepd's would cost a short step
+ * more than all of its measuring. */
+static int sibling_start(const struct spawn *spawn)
+{
+    _Alignas(16) char stack[32 << 10];
+    int flags = CLONE_VM | CLONE_VFORK | CLONE_PARENT | SIGCHLD;
+    return clone(program_main, stack + sizeof stack, flags, (void *)spawn) > 0 ? 0 : -1;
+}
+
+static int orphan_start(const struct spawn *spawn)
+{
     pid_t middle = fork();
     if (middle == 0) {
         pid_t program = fork();
         if (program == 0)
-            _exit(program_become(spawn) < 0 ? 126 : 127);
+            program_main((void *)spawn);
         _exit(program < 0);
     }
     /* It exits at once. Another thread may reap it first, which is as good. */
     int status = 0;
     if (middle > 0)
         waitpid(middle, &status, 0);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return middle > 0 && status == 0 ? 0 : -1;
+}
+
+static int program_detach(const struct spawn *spawn)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int result = spawn->is_sibling ? sibling_start(spawn) : orphan_start(spawn);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return result;
 }
 
 /* A job's preloaded profiler and its modules' libraries are not meant for our programs. */
