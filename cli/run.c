@@ -136,7 +136,7 @@ int run_command(int argc, char **argv, struct error *error)
 {
     char spool[PATH_MAX];
     struct host_name host = host_name();
-    struct run run = {.options = {spool, host.text, "run", "", "", "", 0}};
+    struct run run = {.options = {spool, host.text, "run", "", "", "", 0, false}};
     int code = options_parse(&run, argc, argv, error);
     if (code != GO_ON || !run.command)
         return code;

@@ -10,6 +10,9 @@
 #define BATCH_NODE_VARIABLE "SLURM_PROFIT_BATCH_NODE"
 /* Set for the step of an srun that made the allocation, which ends with it. */
 #define WHOLE_JOB_VARIABLE "SLURM_PROFIT_WHOLE_JOB"
+/* Set by an srun with --wait-for-children. Slurm then takes a child of slurmstepd that is no task
+ * for an error, and ends the step only after the sampler has left by itself. */
+#define AWAITED_VARIABLE "SLURM_PROFIT_AWAITED"
 
 const char *option_check_interval(const char *value);
 const char *option_check_events(const char *value);

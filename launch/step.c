@@ -161,7 +161,8 @@ bool step_begin_launch(struct step_link *link, const struct step_options *option
         return false;
     }
     *launch = (struct sampler_launch){
-        .spawn = {(char *const *)launch->argv, environment, ends[0], ends[1], .is_sibling = true},
+        .spawn = {(char *const *)launch->argv, environment, ends[0], ends[1],
+                  .is_sibling = !options->as_orphan},
         .argv = {launch->program.text, options->spool, options->node, options->step,
                  options->config, options->interval, options->events, launch->numbers},
         .program = path_installed(PROFIT_LIBEXECDIR, "profit-sampler"),

@@ -36,6 +36,7 @@ struct step_link {
 struct step_options {
     const char *spool, *node, *step, *config, *interval, *events;
     double memory_limit_bytes; /* 0 for none */
+    bool as_orphan;            /* else it is the child of the tasks' parent */
 };
 
 /* In the parent. */

@@ -12,7 +12,7 @@ struct step_context {
     const char *events; /* "default", "none" or a list */
     double start_s;     /* on the steady clock */
     double interval_s;
-    bool keeps_interval;   /* the user chose it, so samples do not grow rarer */
+    bool keeps_interval;   /* samples do not grow rarer */
     int job_cpus;          /* on this node */
     bool first_on_node;    /* so the hardware has yet to be described */
     bool node_covered;     /* the batch step reads this node's node-wide sources and GPUs */

@@ -164,6 +164,7 @@ static void sample_and_store(struct loop *loop, double now_s, bool warned)
 {
     struct meter *meter = &loop->meter;
     double from_s = meter->sampled_s;
+    meter->must_look |= warned;
     sample_take(loop, now_s, false);
     meter_record_overhead(meter, from_s);
     helpers_tick(loop, now_s, warned);
@@ -206,14 +207,16 @@ static void loop_turn(struct loop *loop)
     const struct meter *meter = &loop->meter;
     bool is_young = meter->look_due_s < loop->context->start_s + 2 * loop->context->interval_s;
     double sample_s = fmin(loop->sample_due_s, is_young ? meter->look_due_s : INFINITY);
-    double wait_s = fmax(fmin(sample_s, loop->helpers_due_s) - clock_steady_s(), 0);
+    double wait_s =
+        meter->must_look ? 0 : fmax(fmin(sample_s, loop->helpers_due_s) - clock_steady_s(), 0);
     struct pollfd watched[] = {{loop->inbox, POLLIN, 0},
                                {loop->signals, POLLIN, 0},
-                               {loop->watch.holds.poller, POLLIN, 0}};
+                               {watch_fd(&loop->watch, clock_steady_s()), POLLIN, 0}};
     double wake_s = clock_steady_s() + wait_s;
     poll(watched, COUNT(watched), (int)ceil(wait_s * 1000));
     /* A sampler that was only stopped by someone wakes to a signal. */
     loop->meter.was_frozen |= clock_steady_s() - wake_s > FROZEN_LEAST_S && !watched[1].revents;
+    loop->watch.has_input = watched[2].revents;
     if (watched[0].revents)
         inbox_drain(loop);
     if (watched[1].revents)
@@ -221,9 +224,9 @@ static void loop_turn(struct loop *loop)
     double now_s = clock_steady_s();
     if (loop->ended)
         return;
-    if (now_s >= sample_s && meter->sampled_s < sample_s)
+    if (meter->must_look || (now_s >= sample_s && meter->sampled_s < sample_s))
         sample_and_store(loop, now_s, false);
-    else if (now_s >= loop->helpers_due_s || watched[2].revents)
+    else if (now_s >= loop->helpers_due_s || loop->watch.has_input)
         helpers_tick(loop, now_s, false);
 }
 

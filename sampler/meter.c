@@ -168,7 +168,8 @@ bool meter_sample(struct meter *meter, double now_s, bool is_last)
     struct overhead *overhead = &meter->overhead;
     /* A look that is nearly due shares this sample's wake-up. */
     double early_s = fmin(meter->context->interval_s, now_s - meter->looked_s) / 4;
-    bool looks = is_last || !meter->has_tasks || now_s + early_s >= meter->look_due_s;
+    bool looks =
+        is_last || meter->must_look || !meter->has_tasks || now_s + early_s >= meter->look_due_s;
     if (looks || overhead->count > 1)
         overhead_read_memory(overhead);
     memory_sample(&meter->memory, overhead, is_last, now_s, meter->recorder);
@@ -186,7 +187,7 @@ bool meter_sample(struct meter *meter, double now_s, bool is_last)
         cpu_sample(&meter->cpu, &meter->processes, overhead, looks, now_s, meter->recorder);
     suspension_sample(meter, used_s, now_s);
     meter->sampled_s = now_s;
-    meter->was_frozen = false;
+    meter->was_frozen = meter->must_look = false;
     return looks;
 }
 

@@ -23,6 +23,7 @@ struct meter {
     double memory_limit_bytes;
     bool told_to_stop; /* the caller sets it from SIGTSTP until SIGCONT */
     bool was_frozen;   /* the caller sets it for a sample that it overslept */
+    bool must_look;    /* the caller sets it to have a sample at once, and with a look */
     bool has_tasks;    /* false once no task's own process is left */
     double sampled_s, looked_s, look_due_s, look_credit_s, look_cost_s, pressure_s;
     double busy_cores, threads, recorded_overhead_s;

@@ -44,7 +44,7 @@ void processes_close(struct processes *processes)
         close(processes->proc);
 }
 
-static struct process *process_find(const struct processes *processes, pid_t pid)
+struct process *processes_find(const struct processes *processes, pid_t pid)
 {
     struct process *process;
     HASH_FIND_INT(processes->table, &pid, process);
@@ -57,7 +57,7 @@ static void process_add(pid_t pid, void *user)
     for (size_t i = 0; i < processes->our_count; i++)
         if (processes->ours[i] == pid)
             return;
-    struct process *process = process_find(processes, pid);
+    struct process *process = processes_find(processes, pid);
     if (process || pid == processes->members.parent || !(process = malloc(sizeof *process)))
         return;
     *process = (struct process){
@@ -81,7 +81,7 @@ void processes_add_task(struct processes *processes, const struct message *messa
     snprintf(task->program, sizeof task->program, "%.15s", message->program);
     processes->tasks.announced++;
     process_add(task->pid, processes);
-    struct process *process = process_find(processes, task->pid);
+    struct process *process = processes_find(processes, task->pid);
     if (process) {
         process->task = task;
         process->faults_before_exec = message->children_faults;
@@ -92,7 +92,7 @@ void processes_reap(struct processes *processes, const struct message *message)
 {
     struct usage used = tasks_reap(&processes->tasks, message);
     struct task *task = tasks_find(&processes->tasks, message->local_task);
-    struct process *process = process_find(processes, message->pid);
+    struct process *process = processes_find(processes, message->pid);
     if (process)
         usage_raise(&used, &process->whole);
     usage_add(&task->settled, &used, 1);
@@ -119,7 +119,7 @@ static bool is_unchanged(struct processes *processes, const struct process *proc
 {
     if (process->gone || !process->program || (processes->looks + process->pid) % REREAD_LOOKS == 0)
         return false;
-    const struct process *parent = process_find(processes, process->stat.parent);
+    const struct process *parent = processes_find(processes, process->stat.parent);
     return (parent ? !parent->gone : process->stat.parent == processes->members.parent) &&
            threads_visit_idle(&processes->threads, process);
 }
@@ -139,7 +139,7 @@ static void process_read(struct processes *processes, struct process *process)
     if (process->gone)
         return;
     if (!process->task) {
-        const struct process *parent = process_find(processes, stat.parent);
+        const struct process *parent = processes_find(processes, stat.parent);
         process->task = parent ? parent->task : NULL;
     }
     if (!process->task) {
@@ -156,7 +156,7 @@ static bool is_stray(const struct processes *processes, const struct process *pr
 {
     if (!process->program || process->reaped || process->stat.parent == processes->members.parent)
         return false;
-    const struct process *parent = process_find(processes, process->stat.parent);
+    const struct process *parent = processes_find(processes, process->stat.parent);
     return !parent || parent->stat.ignores_children;
 }
 
@@ -217,7 +217,7 @@ struct thread_sums processes_look(struct processes *processes, const struct look
     processes->ours = look->ours;
     processes->our_count = look->our_count;
     for (size_t i = 0; i < look->our_count; i++) {
-        struct process *ours = process_find(processes, look->ours[i]);
+        struct process *ours = processes_find(processes, look->ours[i]);
         if (ours)
             process_remove(processes, ours);
     }

@@ -34,6 +34,9 @@ int processes_open(struct processes *processes, int root, const struct step_cont
                    const struct cgroup *cgroup, pid_t parent, int tasks);
 void processes_close(struct processes *processes);
 
+/* NULL unless the last look found it, or it is a task. */
+struct process *processes_find(const struct processes *processes, pid_t pid);
+
 /* For MESSAGE_TASK_START and for MESSAGE_REAPED. */
 void processes_add_task(struct processes *processes, const struct message *message);
 void processes_reap(struct processes *processes, const struct message *message);

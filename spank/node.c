@@ -125,6 +125,7 @@ static bool sampler_start(spank_t spank, const char *node)
         .interval = settings.values[OPTION_INTERVAL],
         .events = may_count ? settings.values[OPTION_EVENTS] : "none",
         .memory_limit_bytes = memory_mib < 1ULL << 40 ? (double)memory_mib * (1 << 20) : 0,
+        .as_orphan = step.id != STEP_BATCH && has_variable(spank, AWAITED_VARIABLE),
     };
     if (step.id == STEP_BATCH)
         return batch_start(spank, &options);

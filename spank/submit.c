@@ -91,6 +91,10 @@ void submit_prepare(void)
     command.asked_s = clock_steady_s();
     command.outer_job = job_parse(getenv("SLURM_JOB_ID"));
     unsetenv(WHOLE_JOB_VARIABLE);
+    if (is_srun && option_find("--wait-for-children", "--wait-f"))
+        setenv(AWAITED_VARIABLE, "1", 1);
+    else
+        unsetenv(AWAITED_VARIABLE);
     if (is_srun && command.outer_job && getenv(SPOOL_VARIABLE))
         return;
     unsetenv(SPOOL_VARIABLE);

@@ -1,30 +1,47 @@
 -- How evenly the work was spread, and the account of the core-hours.
 --
 -- A team works in step: the ranks of a launch, or the threads of a process. Useful time is compute
--- time where its samples cover nearly all of it, and else CPU time: a member that went
--- unsampled for a while would seem to have had less work.
+-- time where the team was sampled, and else CPU time.
 
 -- srun's own tasks are ranks. Under mpirun the ranks are the processes that it numbered, and Open
 -- MPI keeps those of the first node in the batch step, so its steps are one team with that.
---- work _step
-SELECT id, wall_s, direct, team, mpi, time.compute IS NOT NULL AND total(sampled_s) OVER teams + 0.3
-    >= 0.85 * total(cpu_s) OVER teams AS sampled
-FROM (
-    SELECT s.id, s.end_s - s.start_s AS wall_s, c.all_s AS sampled_s, t.cpu_s,
-        coalesce(s.tasks > 1 AND NOT coalesce(p.proxy, 0), 0) AS direct,
-        CAST(CASE WHEN p.daemon THEN coalesce((SELECT id FROM step WHERE name = 'batch'), s.id)
-                  ELSE s.id END AS INTEGER) AS team,
-        coalesce(p.mpi, 0) OR coalesce(c.mpi_s > 0, 0) AS mpi
-    FROM step s
-    LEFT JOIN (SELECT step_id, sum(all_s) AS all_s, sum(mpi_s) AS mpi_s FROM _sampled
-               GROUP BY step_id) c ON c.step_id = s.id
-    LEFT JOIN (SELECT step_id, sum(cpu_user_s + cpu_system_s) AS cpu_s FROM step_node
-               GROUP BY step_id) t ON t.step_id = s.id
+--- work _teamed
+SELECT s.id, s.end_s - s.start_s AS wall_s,
+    coalesce(s.tasks > 1 AND NOT coalesce(p.proxy, 0), 0) AS direct,
+    CAST(CASE WHEN p.daemon THEN coalesce((SELECT id FROM step WHERE name = 'batch'), s.id)
+              ELSE s.id END AS INTEGER) AS team,
+    coalesce(p.mpi, 0) OR coalesce(c.mpi_s > 0, 0) AS mpi,
+    coalesce(c.all_s, 0) + 0.3 < 0.995 * t.cpu_s AS has_gaps
+FROM step s
+LEFT JOIN (SELECT step_id, sum(all_s) AS all_s, sum(mpi_s) AS mpi_s FROM _sampled GROUP BY step_id) c
+    ON c.step_id = s.id
+LEFT JOIN (SELECT step_id, sum(cpu_user_s + cpu_system_s) AS cpu_s FROM step_node GROUP BY step_id) t
+    ON t.step_id = s.id
+LEFT JOIN (
+    SELECT step_id, max(mpi) AS mpi, max(name IN ('orted', 'prted')) AS daemon,
+        max(name IN ('orted', 'prted', 'hydra_pmi_proxy', 'hydra_bstrap_pr', 'pmi_proxy')) AS proxy
+    FROM program GROUP BY step_id) p ON p.step_id = s.id;
+
+-- A member that went unsampled for a while would seem to have had less work. So a team counts as
+-- sampled only if each of its busy threads was, but for a twentieth and its start.
+--- work _patchy
+SELECT team FROM (
+    SELECT s.team, max(t.cpu_s) AS top_s,
+        max(CASE WHEN coalesce(c.all_s, 0) + 0.3 < 0.95 * t.cpu_s THEN t.cpu_s END) AS patchy_s
+    FROM _teamed s JOIN thread t ON t.step_id = s.id
     LEFT JOIN (
-        SELECT step_id, max(mpi) AS mpi, max(name IN ('orted', 'prted')) AS daemon,
-            max(name IN ('orted', 'prted', 'hydra_pmi_proxy', 'hydra_bstrap_pr', 'pmi_proxy')) AS proxy
-        FROM program GROUP BY step_id) p ON p.step_id = s.id)
-WINDOW teams AS (PARTITION BY team);
+        SELECT step_id, node_id, tid, total(own_s) + total(numerical_s) + total(interpreter_s)
+            + total(gpu_runtime_s) + total(mpi_s) + total(openmp_s) + total(system_s) AS all_s
+        FROM thread_time
+        WHERE step_id IN (SELECT id FROM _teamed WHERE team IN (SELECT team FROM _teamed WHERE has_gaps))
+        GROUP BY step_id, node_id, tid) c USING (step_id, node_id, tid)
+    WHERE s.team IN (SELECT team FROM _teamed WHERE has_gaps) GROUP BY s.team)
+WHERE patchy_s >= 0.25 * top_s;
+
+--- work _step
+SELECT id, wall_s, direct, team, mpi,
+    time.compute IS NOT NULL AND team NOT IN (SELECT team FROM _patchy) AS sampled
+FROM _teamed;
 
 --- run
 CREATE UNIQUE INDEX temp._step_id ON _step (id);
@@ -301,7 +318,8 @@ FROM (
     LEFT JOIN (
         SELECT phase, sum(compute_s) AS compute_s, sum(mpi_s) AS mpi_s, sum(openmp_s) AS openmp_s,
             sum(system_s) AS system_s, sum(all_s) AS all_s
-        FROM _sampled WHERE time.compute IS NOT NULL GROUP BY phase) c ON c.phase = p.label)
+        FROM _sampled WHERE time.compute IS NOT NULL GROUP BY phase) c
+        ON c.phase = p.label AND c.all_s + summary.cores * job.bin_s * p.times >= 0.9 * p.binned_s)
 LEFT JOIN (
     SELECT phase, avg(useful_s) AS mean_s, min(useful_s) AS min_s, max(useful_s) AS max_s,
         count(*) * max(useful_s) - sum(useful_s) AS gap_s, max(cpu_s) AS busiest_s

@@ -1,5 +1,6 @@
-/* Samplers count their pages by locking as many bytes of /dev/null, in a range that belongs to the
- * user. Every job can open that file, and a lock ends with its holder. */
+/* Samplers count their pages by locking as many bytes of a file of the node's, in a range that
+ * belongs to the user. A lock ends with its holder. Nobody can write to that file, and these are
+ * locks for reading, so they hold up no other program. */
 #include "sampler/events/allowance.h"
 
 #include <fcntl.h>
@@ -7,7 +8,8 @@
 #include <unistd.h>
 
 enum {
-    USER_PAGES = 1 << 24
+    USER_PAGES = 1 << 24,
+    TRIES_MOST = 3
 };
 
 static struct flock range(short type, off_t start, size_t pages)
@@ -24,7 +26,7 @@ static bool range_set(const struct allowance *allowance, short type, off_t start
 
 struct allowance allowance_open(void)
 {
-    return (struct allowance){.fd = open("/dev/null", O_WRONLY | O_CLOEXEC)};
+    return (struct allowance){.fd = open("/sys/devices/system/cpu/online", O_RDONLY | O_CLOEXEC)};
 }
 
 void allowance_close(struct allowance *allowance)
@@ -57,21 +59,33 @@ static off_t gap_find(const struct allowance *allowance, size_t pages, size_t li
     return -1;
 }
 
+static void range_keep(const struct allowance *allowance)
+{
+    off_t end = allowance->start + (off_t)allowance->pages;
+    range_set(allowance, F_UNLCK, 0, (size_t)allowance->start);
+    range_set(allowance, F_UNLCK, end, (size_t)(USER_PAGES - end));
+}
+
 bool allowance_take(struct allowance *allowance, size_t more, size_t limit)
 {
     size_t pages = allowance->pages + more;
-    off_t start = gap_find(allowance, pages, limit), end = start + (off_t)pages;
-    if (start < 0 || !range_set(allowance, F_WRLCK, start, pages))
-        return false;
-    range_set(allowance, F_UNLCK, 0, (size_t)start);
-    range_set(allowance, F_UNLCK, end, (size_t)(USER_PAGES - end));
-    allowance->start = start;
-    allowance->pages = pages;
-    return true;
+    bool is_taken = false;
+    for (int tries = 0; tries < TRIES_MOST && !is_taken; tries++) {
+        off_t start = gap_find(allowance, pages, limit);
+        struct flock rival = range(F_WRLCK, start, pages);
+        if (start < 0 || !range_set(allowance, F_RDLCK, start, pages))
+            return false;
+        /* Another may have found the same gap. */
+        is_taken = fcntl(allowance->fd, F_OFD_GETLK, &rival) == 0 && rival.l_type == F_UNLCK;
+        if (is_taken)
+            *allowance = (struct allowance){allowance->fd, start, pages};
+        range_keep(allowance);
+    }
+    return is_taken;
 }
 
 void allowance_give_back(struct allowance *allowance, size_t pages)
 {
     allowance->pages -= pages;
-    range_set(allowance, F_UNLCK, allowance->start + (off_t)allowance->pages, pages);
+    range_keep(allowance);
 }

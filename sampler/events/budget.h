@@ -3,6 +3,7 @@
 #pragma once
 
 #include <math.h>
+#include <stddef.h>
 
 /* An event costs its thread about 2 microseconds at each context switch, and hardware counters
  * more. At these rates that is 0.15% and 0.2% of its time. */
@@ -17,6 +18,12 @@
  * ahead. */
 #define SCOUTING_SHARE 0.0005
 #define SCOUTING_CREDIT_S 0.015
+
+/* How many threads of a step may have an event at once, or be told apart in the report. */
+static inline size_t budget_threads_most(int cpus)
+{
+    return 64 + 4 * (size_t)cpus;
+}
 
 /* The time between two samples of a thread, in a step of that age which keeps `cores` busy.
  *

@@ -25,10 +25,15 @@ void holds_open(struct holds *holds, struct sink sink, double now_s)
                             .drained_s = now_s};
 }
 
-void holds_close(struct holds *holds)
+void holds_release_all(struct holds *holds)
 {
     while (holds->list)
         holds_release(holds, holds->list);
+}
+
+void holds_close(struct holds *holds)
+{
+    holds_release_all(holds);
     allowance_close(&holds->allowance);
     close(holds->poller);
 }

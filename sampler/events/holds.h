@@ -51,6 +51,7 @@ void holds_close(struct holds *holds);
 /* Returns 0; or -1 with errno set, to ENOMEM where no more memory may be locked. */
 int holds_add(struct holds *holds, struct scouted *thread, double period_s, double now_s);
 void holds_release(struct holds *holds, struct hold *hold);
+void holds_release_all(struct holds *holds);
 void holds_count(struct holds *holds, struct hold *hold, bool counted);
 
 /* Empties the rings, lets go of threads that have ended or switch too often, and brings the others'

@@ -8,6 +8,9 @@
 /* Less says too little, and would not earn a sample. */
 static const double STRETCH_RUN_S = 0.008;
 
+/* By then an id may be another process's, and the looks know the step's own. */
+static const double MEMORY_S = 10;
+
 static struct scouted *thread_find(const struct scout *scout, pid_t tid)
 {
     struct scouted *thread;
@@ -48,6 +51,7 @@ static void siblings_add(struct scout *scout, int proc, const struct scouted *th
 /* The kernel's list may leave some out. The next look finds those. */
 static void children_add(struct scout *scout, int proc, const struct scouted *thread)
 {
+    unsigned known = HASH_COUNT(scout->table);
     const char *at = proc_read(proc, thread->pid, thread->tid, "children");
     /* A number that the end of the text cuts short is another process's. */
     for (const char *end; (end = strchr(at, ' ')); at = end + 1) {
@@ -55,6 +59,10 @@ static void children_add(struct scout *scout, int proc, const struct scouted *th
         if (pid > 0 && pid < 1e9)
             thread_add(scout, (pid_t)pid, (pid_t)pid, thread->task);
     }
+    struct proc_stat stat;
+    scout->saw_stray |= scout->minds_strays && HASH_COUNT(scout->table) > known &&
+                        proc_parse_stat(proc_read(proc, thread->pid, 0, "stat"), &stat) == 0 &&
+                        stat.ignores_children;
 }
 
 static void stretch_end(struct scouted *thread, double now_s)
@@ -76,7 +84,8 @@ static bool thread_visit(struct scout *scout, int proc, struct scouted *thread, 
     struct proc_schedstat now;
     thread->pace = (struct pace){0};
     thread->has_run = false;
-    if (proc_parse_schedstat(proc_read(proc, thread->pid, thread->tid, "schedstat"), &now) != 0)
+    if (proc_parse_schedstat(proc_read(proc, thread->pid, thread->tid, "schedstat"), &now) != 0 ||
+        now.run_s < thread->now.run_s)
         return false;
     thread->has_run = now.run_s != thread->now.run_s || now.switches != thread->now.switches;
     thread->now = now;
@@ -100,7 +109,9 @@ bool scout_round(struct scout *scout, const struct processes *processes, double 
     bool has_found = false;
     for (struct scouted *thread = scout->table, *next; thread; thread = next) {
         bool is_new = thread->now.switches == 0;
-        bool lives = thread_visit(scout, processes->proc, thread, now_s);
+        bool is_sure = is_new || thread->hold || now_s - scout->at_s < MEMORY_S ||
+                       processes_find(processes, thread->pid);
+        bool lives = is_sure && thread_visit(scout, processes->proc, thread, now_s);
         has_found |= is_new && thread->has_run;
         next = thread->hh.next;
         if (!lives && !thread->hold) {

@@ -34,6 +34,8 @@ struct scout {
     struct scouted *table;
     double at_s;
     unsigned round;
+    bool minds_strays; /* the caller sets it */
+    bool saw_stray;    /* a new child, whose parent waits for none; the caller clears it */
 };
 
 /* Starts from the processes of the last look, and follows their children. Returns whether it found

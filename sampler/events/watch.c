@@ -19,6 +19,12 @@ static const double CHANCE_SWITCHES = 8, STARTING_SWITCHES = 200;
 /* Later than this, an idle step is left alone until it uses CPU time. */
 static const double YOUNG_S = 30;
 static const double READING_GAP_S = 0.1; /* for each thread */
+/* Rings ask to be read each for itself, so with many the sampler does not listen for a while. No
+ * thread within its budget fills one in that time. */
+static const double DEAF_S = 0.004, DEAF_MOST_S = 0.15; /* the first is for each thread */
+enum {
+    HEARD_THREADS_MOST = 4
+};
 
 void watch_open(struct watch *watch, struct meter *meter, struct sink sink)
 {
@@ -84,7 +90,7 @@ static enum omission thread_hold(struct watch *watch, struct scouted *thread, do
                                  double now_s)
 {
     struct holds *holds = &watch->holds;
-    size_t most = 64 + 4 * (size_t)watch->meter->context->job_cpus;
+    size_t most = budget_threads_most(watch->meter->context->job_cpus);
     do {
         if (holds->count < most && holds_add(holds, thread, period_s, now_s) == 0)
             return OMISSIONS;
@@ -121,23 +127,24 @@ static void threads_hold(struct watch *watch, bool has_storm, double now_s)
     }
 }
 
-static bool wants_clocks(const struct watch *watch)
+/* They go on from a sample, so they must begin with one. */
+static bool wants_clocks(const struct watch *watch, double now_s)
 {
     const struct meter *meter = watch->meter;
     return meter->cpu.method == CPU_BY_TASK_CLOCK && meter->processes.has_strays &&
-           !watch->has_tried_clocks;
+           !watch->has_tried_clocks && meter->sampled_s >= now_s;
 }
 
 /* Every thread inherits them, so one restless thread rules them out. */
-static void clocks_tend(struct watch *watch, bool has_restless)
+static void clocks_tend(struct watch *watch, bool has_restless, double now_s)
 {
     struct clocks *clocks = &watch->meter->cpu.clocks;
     if (has_restless)
         clocks_close(clocks);
-    else if (wants_clocks(watch))
+    else if (wants_clocks(watch, now_s))
         for (const struct scouted *thread = watch->scout.table; thread; thread = thread->hh.next)
             clocks_add(clocks, thread->tid);
-    watch->has_tried_clocks |= wants_clocks(watch);
+    watch->has_tried_clocks |= wants_clocks(watch, now_s);
     if (watch->has_tried_clocks && !clocks->count)
         recorder_note(watch->meter->recorder, "cpu", "bound",
                       "CPU time is a lower bound: without cgroup accounting, counting processes "
@@ -148,10 +155,14 @@ static void round_make(struct watch *watch, double now_s)
 {
     struct holds *holds = &watch->holds;
     double before_s = clock_read_s(CLOCK_THREAD_CPUTIME_ID);
+    watch->scout.minds_strays =
+        watch->meter->cpu.method == CPU_BY_TASK_CLOCK && !watch->meter->processes.has_strays;
     if (scout_round(&watch->scout, &watch->meter->processes, now_s))
         watch->changed_s = now_s;
     watch->round_cost_s = clock_read_s(CLOCK_THREAD_CPUTIME_ID) - before_s;
     watch->has_unheld = false;
+    watch->meter->must_look |= watch->scout.saw_stray;
+    watch->scout.saw_stray = false;
 
     bool has_storm = false, has_restless = false;
     for (const struct scouted *thread = watch->scout.table; thread; thread = thread->hh.next) {
@@ -159,9 +170,9 @@ static void round_make(struct watch *watch, double now_s)
         has_restless |=
             thread->pace.switches > STARTING_SWITCHES && !is_calm(thread, SAMPLED_SWITCHES_PER_S);
     }
-    while (has_storm && holds->list)
-        holds_release(holds, holds->list);
-    clocks_tend(watch, has_restless);
+    if (has_storm)
+        holds_release_all(holds);
+    clocks_tend(watch, has_restless, now_s);
     if (holds->sink.user || watch->counts)
         threads_hold(watch, has_storm, now_s);
     watch->credit_s -= clock_read_s(CLOCK_THREAD_CPUTIME_ID) - before_s + WAKING_COST_S;
@@ -198,7 +209,7 @@ static double round_due_s(const struct watch *watch)
     double at_s = watch->scout.at_s, age = age_s(watch, at_s);
     double least_s = fmax(ROUND_GAP_LEAST_S, watch->round_cost_s / ROUND_SHARE_MOST);
     double repaid_s = watch->credited_s - watch->credit_s / SCOUTING_SHARE;
-    if (watch->has_unheld || wants_clocks(watch))
+    if (watch->has_unheld)
         return fmax(at_s + least_s, fmin(repaid_s, at_s + age));
     double gap_s = (at_s - watch->changed_s) / 4;
     if (!watch->holds.count && watch->meter->busy_cores < BUSY_SHARE_LEAST && age < YOUNG_S)
@@ -207,25 +218,42 @@ static double round_due_s(const struct watch *watch)
     return watch->credit_s > 0 && is_worth_waking ? at_s + fmax(gap_s, least_s) : INFINITY;
 }
 
+/* What attaching to a thread costs is earned back as it runs, or a wide step would be in debt for
+ * minutes when it starts its second program. */
+static void credit_renew(struct watch *watch, double now_s)
+{
+    double earning_s =
+        now_s - watch->credited_s + watch->holds.released_cpu_s - watch->repaid_cpu_s;
+    watch->credit_s = fmin(watch->credit_s + earning_s * SCOUTING_SHARE, SCOUTING_CREDIT_S);
+    watch->credited_s = now_s;
+    watch->repaid_cpu_s = watch->holds.released_cpu_s;
+}
+
+int watch_fd(const struct watch *watch, double now_s)
+{
+    return now_s < watch->deaf_until_s ? -1 : watch->holds.poller;
+}
+
 double watch_tick(struct watch *watch, double now_s)
 {
     struct holds *holds = &watch->holds;
-    bool is_needed =
-        holds->sink.user || watch->counts || wants_clocks(watch) || watch->meter->cpu.clocks.count;
-    if (!is_needed)
-        return INFINITY;
-    watch->credit_s =
-        fmin(watch->credit_s + (now_s - watch->credited_s) * SCOUTING_SHARE, SCOUTING_CREDIT_S);
-    watch->credited_s = now_s;
-
+    if (!holds->sink.user && !watch->counts) {
+        holds_release_all(holds);
+        if (!wants_clocks(watch, now_s) && !watch->meter->cpu.clocks.count)
+            return INFINITY;
+    }
     unsigned releases = holds->releases;
     holds_drain(holds, period_s(watch, holds->count, now_s), now_s);
     if (holds->releases != releases)
         watch->changed_s = now_s;
+    else if (watch->has_input && holds->count > HEARD_THREADS_MOST)
+        watch->deaf_until_s = now_s + fmin(DEAF_S * (double)holds->count, DEAF_MOST_S);
+    watch->has_input = false;
+    credit_renew(watch, now_s);
     coverage_check(watch, now_s);
-    if (now_s >= round_due_s(watch))
+    if (now_s >= round_due_s(watch) || wants_clocks(watch, now_s))
         round_make(watch, now_s);
-    return round_due_s(watch);
+    return fmin(round_due_s(watch), now_s < watch->deaf_until_s ? watch->deaf_until_s : INFINITY);
 }
 
 void watch_end(struct watch *watch, double now_s)

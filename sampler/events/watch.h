@@ -18,12 +18,15 @@ struct watch {
     struct meter *meter;
     struct scout scout;
     struct holds holds;
-    bool counts; /* the caller sets it while hardware counters are wanted */
+    bool counts;    /* the caller sets it while hardware counters are wanted */
+    bool has_input; /* the caller sets it from polling watch_fd() */
     bool has_tried_clocks;
     double omitted_s[OMISSIONS]; /* CPU time, as far as it was seen */
     double changed_s;            /* when a thread last came or went */
     double credit_s, credited_s; /* of CPU time for scouting, and when that was */
     unsigned listed_changes;
+    double repaid_cpu_s; /* of released threads, which has added to that credit */
+    double deaf_until_s;
     double round_cost_s;
     bool has_unheld; /* since the last round, threads ran that lack an event or their counters */
     double checked_s, checked_cpu_s, checked_held_s;
@@ -33,8 +36,11 @@ struct watch {
 void watch_open(struct watch *watch, struct meter *meter, struct sink sink);
 void watch_close(struct watch *watch);
 
-/* Call after each sample, and when `holds.poller` is readable. Returns when it next wants a call,
- * or INFINITY. */
+/* What to poll for input, or -1. */
+int watch_fd(const struct watch *watch, double now_s);
+
+/* Call after each sample, and when that has input. Returns when it next wants a call, or
+ * INFINITY. */
 double watch_tick(struct watch *watch, double now_s);
 
 /* Hands over the last samples. */

@@ -68,7 +68,8 @@ static struct step_context context_make(char **argv, const struct config *config
         .start_s = start_s,
         .interval_s = *argv[ARG_INTERVAL] ? strtod(argv[ARG_INTERVAL], NULL)
                                           : config_number(config, "sampler", "interval"),
-        .keeps_interval = *argv[ARG_INTERVAL],
+        .keeps_interval = *argv[ARG_INTERVAL] || config_given(config, "sampler", "interval") ||
+                          getenv(AWAITED_VARIABLE),
         .job_cpus = in_slurm ? count_from("SLURM_CPUS_ON_NODE", cpus) : cpus,
         .first_on_node = !in_slurm || is_batch ||
                          (!covered && !recorder_part_exists(argv[ARG_SPOOL], argv[ARG_NODE])),

@@ -2,6 +2,7 @@
 
 #include "common/plain.h"
 #include "launch/clock.h"
+#include "sampler/events/budget.h"
 #include "sampler/events/event.h"
 #include "sampler/file.h"
 #include "sampler/profile/collect.h"
@@ -185,8 +186,8 @@ static void samples_settle(struct profile *profile, double now_s)
 
     struct tally_spans *spans = &profile->spans;
     span_end(profile, now_s, true);
-    tally_add(&profile->tally, recent, system_s, 64 + 4 * (size_t)profile->meter->context->job_cpus,
-              spans);
+    tally_add(&profile->tally, recent, system_s,
+              budget_threads_most(profile->meter->context->job_cpus), spans);
     sites_add(&profile->sites, recent);
     bool known = is_covered && !code_in_doubt(&profile->collector.code);
     for (size_t i = 0; known && i < spans->count; i++) {

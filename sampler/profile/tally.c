@@ -58,10 +58,9 @@ static int sample_compare(const void *left, const void *right)
     return a->tid != b->tid ? a->tid - b->tid : a->phase - b->phase;
 }
 
-double tally_prepare(struct tally *tally, struct recent *recent, const struct code *code,
-                     const struct marks *marks)
+void tally_prepare(struct tally *tally, struct recent *recent, const struct code *code,
+                   const struct marks *marks)
 {
-    double user_s = 0;
     const char *last_label = NULL;
     uint8_t phase = 0;
     for (size_t i = 0; i < recent->count; i++) {
@@ -75,12 +74,10 @@ double tally_prepare(struct tally *tally, struct recent *recent, const struct co
             class = code_class_at(code, sample->caller);
         sample->class = class == CLASS_CALLER ? CLASS_OWN : class;
         sample->phase = phase;
-        user_s += sample->user_s;
+        tally->user_s += sample->user_s;
     }
     if (recent->count)
         qsort(recent->items, recent->count, sizeof *recent->items, sample_compare);
-    tally->user_s += user_s;
-    return user_s;
 }
 
 /* Yielding, polling and futexes are the runtime's time, though spent in the kernel. Such short

@@ -36,9 +36,9 @@ struct tally_spans {
     size_t count;
 };
 
-/* Gives each recent sample its phase and class, and reorders them. Returns their user time. */
-double tally_prepare(struct tally *tally, struct recent *recent, const struct code *code,
-                     const struct marks *marks);
+/* Gives each recent sample its phase and class, and reorders them. */
+void tally_prepare(struct tally *tally, struct recent *recent, const struct code *code,
+                   const struct marks *marks);
 
 /* Adds prepared samples, and shares out among them the step's `system_s` during their time. Keeps
  * about `threads_most` threads apart. */

@@ -29,3 +29,11 @@ setup() { cluster_enter; }
     assert_finding out-of-memory
     assert_cluster_clean
 }
+
+@test "srun --wait-for-children ends with its children, and meets no error" {
+    as_user srun --help | grep -q wait-for-children || skip "this Slurm has no such option"
+    run_job -N2 <<<'srun --wait-for-children sh -c "workload burn 2 & exit"'
+    assert_cpu_s '.nodes[1].cpu_s' 2
+    run ! grep 'in any task' err "$CLUSTER"/log/n?.log
+    assert_cluster_clean
+}

@@ -58,6 +58,8 @@ WRAP(int, poll, struct pollfd *watched, nfds_t count, int timeout_ms)
 {
     if (watched[0].fd != NO_INBOX)
         return real_poll(watched, count, timeout_ms);
+    if (watched[0].events == POLLRDHUP)
+        return 0;
     if (!message_is_due())
         machine.now_s = fmin(machine.now_s + timeout_ms * 1e-3, machine.step.end_s);
     watched[0].revents = message_is_due() ? POLLIN : 0;

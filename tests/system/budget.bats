@@ -90,3 +90,19 @@ assert_left_alone() {
     as_user scancel "$JOB"
     wait_job
 }
+
+# sampler_ticks: the CPU time of the job's sampler.
+sampler_ticks() {
+    as_root sh -c 'cat /proc/$(pgrep -u alice ^profit-sampler)/stat' | awk '{ print $14 + $15 }'
+}
+
+@test "with hotspots = no, a thread that was held only for its counters is let go" {
+    site_config <<<$'[sampler]\nhotspots = no'
+    submit <<<'hot first 0.5; workload burn 2 touch burnt await go'
+    eventually test -e burnt
+    site_config </dev/null
+    holds_none
+    (($(sampler_ticks) < 50))
+    touch go
+    wait_job
+}

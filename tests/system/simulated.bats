@@ -11,7 +11,7 @@ simulate() {
     "$PROFIT_BUILD/bench/simulate" "$@"
 }
 
-@test "over six hours, in which rows widen and sampling mostly pauses, the numbers stay true" {
+@test "over six hours, in which rows widen and samples grow rare, the numbers stay true" {
     simulate --cpus 8 --seconds 21600 --interval 5 --use 1 spool job.sqlite
     read_report job.sqlite
     local writing_s=$((6 * 240))

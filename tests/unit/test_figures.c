@@ -11,6 +11,7 @@
 #define UNEVEN                                                                                     \
     RANKS "UPDATE thread_time SET own_s = 90, mpi_s = 6, system_s = 0; UPDATE thread_time SET "    \
           "own_s = 30, mpi_s = 66 WHERE task > 0;"
+#define HALF_SAMPLED "UPDATE thread_time SET own_s = 15, mpi_s = 33 WHERE task = 3;"
 /* The same ranks under Open MPI's mpirun: two in the batch step, two beneath its daemon. */
 #define MPIRUN                                                                                     \
     UNEVEN                                                                                         \
@@ -65,6 +66,8 @@ static const struct {
     {UNEVEN, "efficiency.worst_rank", 0},
     {UNEVEN, "account.imbalance", 180 / 3600.0},
     {UNEVEN, "account.communication", 24 / 3600.0},
+    {UNEVEN HALF_SAMPLED, "efficiency.load_balance", NAN},
+    {UNEVEN HALF_SAMPLED, "time.system", 4 / 384.0},
     {MPIRUN, "efficiency.members", 4},
     {MPIRUN, "efficiency.parallel", 0.45},
     {SERIAL, "code.amdahl_speedup", 1 / (0.05 + 0.95 / 4)},
