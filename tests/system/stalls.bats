@@ -90,15 +90,15 @@ notes_list() {
     assert_equal "$(notes_list)" profit-rest-1001.n1
 }
 
-# Opening a FIFO that nobody reads waits for ever, as on a file system that hangs.
 @test "srun gives up a record of steps that hangs, until it can be written again" {
     cat >script <<'END'
 #!/bin/bash
 record=$SLURM_PROFIT_SPOOL/$HOSTNAME.launches
-mkfifo "$record"; srun true; ls /dev/shm
-srun true; rm "$record"
+hung() { strace -fqq -o /dev/null -P "$record" -e inject=openat:delay_enter=2s "$@"; }
+hung srun true; ls /dev/shm
+hung srun true
 srun sleep 0.5; ls /dev/shm
-mv "$record" kept; mkfifo "$record"; srun true; ls /dev/shm; mv kept "$record"
+hung srun true; ls /dev/shm
 END
     run_job <script
     assert_equal "$(xargs <out)" "profit-rest-$JOB profit-rest-$JOB"
