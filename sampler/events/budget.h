@@ -18,6 +18,8 @@
  * ahead. */
 #define SCOUTING_SHARE 0.0005
 #define SCOUTING_CREDIT_S 0.015
+/* Each task adds this once, for the step's start. */
+#define SCOUTING_TASK_S 0.001
 
 /* How many threads of a step may have an event at once, or be told apart in the report. */
 static inline size_t budget_threads_most(int cpus)

@@ -23,7 +23,7 @@ static const double READING_GAP_S = 0.1; /* for each thread */
  * thread within its budget fills one in that time. */
 static const double DEAF_S = 0.004, DEAF_MOST_S = 0.15; /* the first is for each thread */
 enum {
-    HEARD_THREADS_MOST = 4
+    FEW_THREADS = 4
 };
 
 void watch_open(struct watch *watch, struct meter *meter, struct sink sink)
@@ -33,7 +33,7 @@ void watch_open(struct watch *watch, struct meter *meter, struct sink sink)
         .meter = meter,
         .scout.at_s = context->start_s,
         .changed_s = context->start_s,
-        .credit_s = SCOUTING_CREDIT_S,
+        .credit_s = SCOUTING_CREDIT_S + SCOUTING_TASK_S * meter->processes.tasks.count,
         .credited_s = context->start_s,
         .checked_s = context->start_s,
     };
@@ -183,6 +183,14 @@ double watch_reading_gap_s(const struct watch *watch)
     return READING_GAP_S * (double)watch->holds.count;
 }
 
+static bool has_uncounted(const struct watch *watch)
+{
+    const struct hold *hold = watch->counts ? watch->holds.list : NULL;
+    while (hold && hold->counted)
+        hold = hold->next;
+    return hold;
+}
+
 /* Holds the step's CPU time against that of the threads with an event. */
 static void coverage_check(struct watch *watch, double now_s)
 {
@@ -194,16 +202,16 @@ static void coverage_check(struct watch *watch, double now_s)
     double held_s = holds_read_cpu_s(&watch->holds);
     double unheld_s = more_s - (held_s - watch->checked_held_s);
     watch->has_unheld |= unheld_s > BUSY_SHARE_LEAST * span_s + 0.005 * more_s;
-    if (watch->counts && now_s - watch->scout.at_s > age_s(watch, now_s) / 4)
-        for (const struct hold *hold = watch->holds.list; hold; hold = hold->next)
-            watch->has_unheld |= !hold->counted;
+    watch->has_unheld |=
+        now_s - watch->scout.at_s > age_s(watch, now_s) / 4 && has_uncounted(watch);
     watch->checked_s = now_s;
     watch->checked_cpu_s += more_s;
     watch->checked_held_s = held_s;
 }
 
 /* Rounds are made where CPU time shows a need. With credit to spare they are also made on the
- * chance: soon after a change, and while a young step has yet to start its work. */
+ * chance: soon after a change, and while a young step has yet to start its work. On a wide node
+ * they are dear, and stop once each CPU and task has a thread with an event. */
 static double round_due_s(const struct watch *watch)
 {
     double at_s = watch->scout.at_s, age = age_s(watch, at_s);
@@ -211,10 +219,16 @@ static double round_due_s(const struct watch *watch)
     double repaid_s = watch->credited_s - watch->credit_s / SCOUTING_SHARE;
     if (watch->has_unheld)
         return fmax(at_s + least_s, fmin(repaid_s, at_s + age));
+    size_t held = watch->holds.count;
+    const struct meter *meter = watch->meter;
+    bool is_full =
+        (int)held >= meter->context->job_cpus && (int)held >= meter->processes.tasks.count;
+    if (held > FEW_THREADS && is_full && watch->changed_s < at_s && !has_uncounted(watch))
+        return INFINITY;
     double gap_s = (at_s - watch->changed_s) / 4;
-    if (!watch->holds.count && watch->meter->busy_cores < BUSY_SHARE_LEAST && age < YOUNG_S)
+    if (!held && meter->busy_cores < BUSY_SHARE_LEAST && age < YOUNG_S)
         gap_s = fmin(gap_s, age / 40);
-    bool is_worth_waking = gap_s < watch->meter->context->interval_s;
+    bool is_worth_waking = gap_s < meter->context->interval_s;
     return watch->credit_s > 0 && is_worth_waking ? at_s + fmax(gap_s, least_s) : INFINITY;
 }
 
@@ -224,7 +238,8 @@ static void credit_renew(struct watch *watch, double now_s)
 {
     double earning_s =
         now_s - watch->credited_s + watch->holds.released_cpu_s - watch->repaid_cpu_s;
-    watch->credit_s = fmin(watch->credit_s + earning_s * SCOUTING_SHARE, SCOUTING_CREDIT_S);
+    if (watch->credit_s < SCOUTING_CREDIT_S)
+        watch->credit_s = fmin(watch->credit_s + earning_s * SCOUTING_SHARE, SCOUTING_CREDIT_S);
     watch->credited_s = now_s;
     watch->repaid_cpu_s = watch->holds.released_cpu_s;
 }
@@ -246,7 +261,7 @@ double watch_tick(struct watch *watch, double now_s)
     holds_drain(holds, period_s(watch, holds->count, now_s), now_s);
     if (holds->releases != releases)
         watch->changed_s = now_s;
-    else if (watch->has_input && holds->count > HEARD_THREADS_MOST)
+    else if (watch->has_input && holds->count > FEW_THREADS)
         watch->deaf_until_s = now_s + fmin(DEAF_S * (double)holds->count, DEAF_MOST_S);
     watch->has_input = false;
     credit_renew(watch, now_s);

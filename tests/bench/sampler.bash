@@ -81,7 +81,7 @@ measure_peers() {
 }
 
 bench_sampler() {
-    local i stepd=() samplers=() linux pidstat prmon=() cgroup young ours kib
+    local i stepd=() samplers=() linux pidstat prmon=() cgroup young ours least kib
     measure_peers
     crowds_start cgroup --profit-report
     for i in "${!CROWDS[@]}"; do
@@ -93,11 +93,14 @@ bench_sampler() {
     wait_until 30 grep -q '^[0-9]* [0-9]* [0-9]* [0-9]' "$scratch/cgroup"
     read -ra cgroup <"$scratch/cgroup"
     for i in "${!CROWDS[@]}"; do
-        row "CPU a sample, ${CROWD_NAMES[i]}" "${ours[i]} µs (${young[i]} in the first $WINDOW_S s)" \
+        row "CPU a second, ${CROWD_NAMES[i]}" "${ours[i]} µs (${young[i]} in the first $WINDOW_S s)" \
             "Slurm cgroup ${cgroup[i]}, linux ${linux[i]}; pidstat ${pidstat[i]}; prmon ${prmon[i]:-not installed}" \
             "${ours[i]} / ${cgroup[i]}" "1/${CROWD_GOALS[i]} of Slurm cgroup" \
             "${ours[i]} * ${CROWD_GOALS[i]} <= ${cgroup[i]}"
     done
+    least=$(calc "${linux[0]} < ${pidstat[0]} ? ${linux[0]} : ${pidstat[0]}")
+    row 'The same for 1 process, beside the cheapest peer' "${ours[0]} µs" "$least µs" "${ours[0]} / $least" \
+        'half' "2 * ${ours[0]} <= $least"
     row 'Share of one core, 128 processes' "$(calc "${ours[1]} / 1e4" %.3f)%" '' '' 'under 0.05%' \
         "${ours[1]} < 500"
     for i in 0 1 2; do
