@@ -26,11 +26,13 @@ run_file() {
     ((status == 0)) || grep -vE '^(ok |1\.\.)' "$log"
 }
 
-# Files with this tag mostly wait and do not mind a busy machine, so they run side by side.
+# Files with this tag mostly wait and do not mind a busy machine, so they run side by side, and
+# the unit tests after them. The largest go first, so that none is left to run alone.
 one_by_one=()
 at_once=${FILES_AT_ONCE:-$((3 * $(nproc)))}
-for file in "$@"; do
-    if [[ $file == *.bats ]] && grep -qE '^# bats file_tags=.*\bconcurrent\b' "$file"; then
+mapfile -t files < <(stat -c '%s %n' "$@" | awk '{ print (/\.bats$/ ? $1 : 0), $2 }' | sort -srnk1,1 | cut -d' ' -f2)
+for file in "${files[@]}"; do
+    if [[ $file != *.bats ]] || grep -qE '^# bats file_tags=.*\bconcurrent\b' "$file"; then
         (($(jobs -pr | wc -l) < at_once)) || wait -n
         run_file "$file" &
     else

@@ -1,11 +1,11 @@
 # What real jobs pay, on the throwaway cluster.
 # shellcheck disable=SC2154 # the settings are the caller's
 
-# interval COLUMN_A COLUMN_B: of the pairs in the file runs, as "MEAN HIGH TEXT".
+# interval COLUMN_A COLUMN_B: of the pairs in the file runs, as "MEAN TEXT".
 interval() {
     local mean low high
     read -r mean low high _ < <(cut -d' ' -f"$1,$2" runs | paired_ratio)
-    echo "$mean $high $(percent "$mean") (95%: $(percent "$low") to $(percent "$high"))"
+    echo "$mean $(percent "$mean") (95%: $(percent "$low") to $(percent "$high"))"
 }
 
 percent() {
@@ -69,7 +69,7 @@ bench_launch() {
 # array_s [SBATCH OPTION]: from its first task's start until its last one's end, by the controller's log.
 array_s() {
     local job log=$cluster/log/slurmctld.log
-    job=$(inside sbatch --parsable -o /dev/null -p shared --mem=50M --array=1-$ARRAY_TASKS "$@" --wrap true)
+    job=$(inside sbatch --parsable -o /dev/null -p shared --mem=50M --array="1-$ARRAY_TASKS" "$@" --wrap true)
     until (($(grep -c "_job_complete: JobId=${job}_.* done" "$log") == ARRAY_TASKS)); do
         sleep 0.5
     done
@@ -78,7 +78,7 @@ array_s() {
 }
 
 bench_array() {
-    local pair a b mean high text ARRAY_TASKS=300
+    local pair a b mean text ARRAY_TASKS=300
     # With room for all tasks at once, the cores set the pace and not the scheduler.
     cluster_start --nodes 5 --plugstack default=on
     for ((pair = 0; pair < PAIRS; pair++)); do
@@ -87,7 +87,7 @@ bench_array() {
         ((pair % 2 == 0)) || a=$(array_s)
         echo "$a $b"
     done >runs
-    read -r mean high text < <(interval 1 2)
+    read -r mean text < <(interval 1 2)
     row "An array of $ARRAY_TASKS \`true\` with \`default=on\`, $PAIRS pairs" "$text" \
         "$(calc "$(paired_ratio <runs | cut -d' ' -f5)" %.2f) s with \`--no-profit-report\`" "$mean" '1.1 times' "$mean <= 1.1"
     cluster_stop

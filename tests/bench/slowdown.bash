@@ -18,8 +18,8 @@ is_chosen() {
 
 # slowdown_row WHAT BESIDE COLUMN_A COLUMN_B
 slowdown_row() {
-    local mean high text
-    read -r mean high text < <(interval "$3" "$4")
+    local mean text
+    read -r mean text < <(interval "$3" "$4")
     row "Slowdown of $1" "$text" "$2" "$mean" 'at most 0.5%' "$mean <= 1.005"
 }
 
@@ -41,7 +41,7 @@ paced_row() {
     local raw run
     run="-n$(nproc) --mpi=pmi2 --cpu-bind=threads paced $1 $RUN_S"
     inside paired "$PAIRS" "srun --profit-report $run 2>/dev/null" "srun $run" >runs
-    read -r _ _ raw < <(interval 1 3)
+    read -r _ raw < <(interval 1 3)
     slowdown_row "a $1-bound MPI job of $(nproc) ranks" \
         "$PAIRS pairs of $RUN_S s; with the machine's drift left in, $raw" 2 4
 }
