@@ -9,6 +9,7 @@
 #include "sampler/file.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <getopt.h>
 #include <math.h>
 #include <stdio.h>
@@ -19,6 +20,8 @@
 
 /* A draft that is being made is written far more often. */
 static const double STALE_S = 600;
+/* For so long after its last write, a job that the controller is silent on is taken to run. */
+static const double RECENT_S = 86400;
 
 static const char help[] =
     "Usage: profit clean [--dry-run] [--all]\n"
@@ -61,7 +64,8 @@ static bool spool_clean(const struct leftover *leftover, void *user)
 {
     struct cleaning *cleaning = user;
     char what[128];
-    bool is_kept = leftover->state == LEFTOVER_UNKNOWN && !cleaning->all;
+    bool may_run = leftover->is_unanswered && leftover->idle_s < RECENT_S;
+    bool is_kept = leftover->state == LEFTOVER_UNKNOWN && (!cleaning->all || may_run);
     if (leftover->state == LEFTOVER_IN_USE)
         return true;
     snprintf(what, sizeof what, "%s%s%s", leftover->id[0] ? "job " : "a job", leftover->id,
@@ -74,14 +78,14 @@ static bool spool_clean(const struct leftover *leftover, void *user)
     return true;
 }
 
-static void files_clean(struct cleaning *cleaning, const char *folder, const char *prefix)
+static void files_clean(struct cleaning *cleaning, const char *folder, const char *pattern)
 {
     DIR *list = folder_open(AT_FDCWD, folder);
     for (const struct dirent *entry; list && (entry = readdir(list));) {
         char path[PATH_MAX];
         struct stat status;
         snprintf(path, sizeof path, "%s/%s", folder, entry->d_name);
-        if (strncmp(entry->d_name, prefix, strlen(prefix)) == 0 && lstat(path, &status) == 0 &&
+        if (fnmatch(pattern, entry->d_name, FNM_EXTMATCH) == 0 && lstat(path, &status) == 0 &&
             S_ISREG(status.st_mode) && status.st_uid == getuid() &&
             clock_wall_s() - (double)status.st_mtime > STALE_S)
             removal_note(cleaning, cleaning->is_dry || unlink(path) == 0, (double)status.st_size,
@@ -99,9 +103,9 @@ static void all_clean(struct cleaning *cleaning, const struct config *config)
     leftovers_visit(".", false, -INFINITY, spool_clean, cleaning);
     if (!getcwd(root, sizeof root) || strcmp(root, P_tmpdir) != 0)
         leftovers_visit(P_tmpdir, false, -INFINITY, spool_clean, cleaning);
-    files_clean(cleaning, facts_draft_folder(), DRAFT_PREFIX);
-    files_clean(cleaning, ".", "." DRAFT_PREFIX);
-    files_clean(cleaning, "/dev/shm", "profit-rest-");
+    files_clean(cleaning, facts_draft_folder(), DRAFT_PREFIX SCRATCH_PATTERN);
+    files_clean(cleaning, ".", "." DRAFT_PREFIX "+([0-9a-f])");
+    files_clean(cleaning, "/dev/shm", "profit-rest-+([0-9])");
     if (cleaning->count)
         printf("%s in all.\n", units_format(cleaning->bytes, "bytes").text);
     else if (!cleaning->error->text[0])

@@ -8,6 +8,8 @@
 #include <stdbool.h>
 
 #define DRAFT_PREFIX "profit-draft-"
+/* For fnmatch(): what mkostemp() puts in the place of XXXXXX. */
+#define SCRATCH_PATTERN "[[:alnum:]][[:alnum:]][[:alnum:]][[:alnum:]][[:alnum:]][[:alnum:]]"
 
 /* Columns of the table job. */
 /* clang-format off */

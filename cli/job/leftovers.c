@@ -32,13 +32,14 @@ static double idle_s_of(const struct stat *status)
 }
 
 /* Returns false if some of it cannot be seen. */
-static bool contents_read(struct leftover *leftover)
+static bool contents_read(struct leftover *leftover, bool *has_foreign)
 {
     DIR *folder = folder_open(AT_FDCWD, leftover->path);
     if (!folder)
         return false;
     struct stat status;
     for (const struct dirent *entry; (errno = 0, entry = readdir(folder));) {
+        *has_foreign |= !spool_is_entry(entry->d_name);
         if (entry->d_name[0] == '.')
             continue;
         if (fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0)
@@ -53,6 +54,17 @@ static bool contents_read(struct leftover *leftover)
     return is_seen;
 }
 
+/* The user's own folders may have such names too, and a file named job. */
+static bool has_own_key(const char *path)
+{
+    struct facts facts = {0};
+    struct error ignored;
+    bool has = facts_load(&facts, path, &ignored) == 0 && facts.of[FACT_KEY] &&
+               strstr(basename(path), facts.of[FACT_KEY]);
+    facts_free(&facts);
+    return has;
+}
+
 /* Clusters may share a home, and each has its own ids. */
 static bool is_of_this_cluster(const struct facts *facts)
 {
@@ -60,7 +72,7 @@ static bool is_of_this_cluster(const struct facts *facts)
            slurm_is_cluster(facts->of[FACT_CLUSTER], CONTROLLER_PATIENCE_S);
 }
 
-static enum leftover_state state_ask(const struct leftover *leftover, const struct facts *facts)
+static enum leftover_state state_ask(struct leftover *leftover, const struct facts *facts)
 {
     static const char *const living[] = {"RUNNING",    "SUSPENDED", "CONFIGURING", "STOPPED",
                                          "COMPLETING", "SIGNALING", "RESIZING",    NULL};
@@ -72,6 +84,7 @@ static enum leftover_state state_ask(const struct leftover *leftover, const stru
     for (const char *const *state = living; *state; state++)
         lives |= fact_is(&view.facts, FACT_STATE, *state);
     facts_free(&view.facts);
+    leftover->is_unanswered = !is_answered;
     if (lives)
         return LEFTOVER_IN_USE;
     return is_answered && (facts->of[FACT_END_STEADY] || leftover->idle_s > FORGOTTEN_S ||
@@ -116,11 +129,14 @@ void leftovers_visit(const char *folder, bool is_root, double idle_s, leftover_v
             continue;
         struct leftover leftover = {.idle_s = INFINITY, .state = LEFTOVER_UNKNOWN};
         snprintf(leftover.path, sizeof leftover.path, "%s/%s", folder, entry->d_name);
-        bool is_seen = contents_read(&leftover);
+        bool has_foreign = false, is_seen = contents_read(&leftover, &has_foreign);
         if (isinf(leftover.idle_s))
             leftover.idle_s = idle_s_of(&status);
-        if (leftover.idle_s < idle_s)
+        if (leftover.idle_s < idle_s || (has_foreign && !has_own_key(leftover.path)))
             continue;
+        /* First, as a job's end may be cut off while the controller is asked. */
+        if (isfinite(idle_s))
+            utimensat(AT_FDCWD, leftover.path, NULL, 0);
         if (is_seen)
             leftover.state = state_find(&leftover);
         if (!visit(&leftover, user))
@@ -130,14 +146,11 @@ void leftovers_visit(const char *folder, bool is_root, double idle_s, leftover_v
         closedir(list);
 }
 
-/* One that stays is not looked at, nor the controller asked about it, until it is due again. */
 static bool leftover_expire(const struct leftover *leftover, void *deadline_s)
 {
     if (leftover->state == LEFTOVER_ENDED ||
         (leftover->state == LEFTOVER_UNKNOWN && leftover->idle_s > UNKNOWN_EXPIRY_S))
         spool_remove(leftover->path);
-    else
-        utimensat(AT_FDCWD, leftover->path, NULL, 0);
     return clock_steady_s() < *(double *)deadline_s;
 }
 

@@ -18,13 +18,15 @@ struct leftover {
     char id[64];          /* of its job, or empty */
     double bytes, idle_s; /* since anything in it was written */
     enum leftover_state state;
+    bool is_unanswered; /* the controller was asked about it, in vain */
 };
 
 /* Returns false to stop. */
 typedef bool leftover_visitor(const struct leftover *leftover, void *user);
 
 /* Visits this user's spools in `folder` that have been idle for `idle_s`. `is_root` tells the usual
- * place from one where they are hidden. May ask the controller about each. */
+ * place from one where they are hidden. May ask the controller about each. Unless `idle_s` is
+ * -INFINITY, one that is visited is not due again for that long. */
 void leftovers_visit(const char *folder, bool is_root, double idle_s, leftover_visitor *visit,
                      void *user);
 

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <math.h>
 #include <pwd.h>
@@ -137,6 +138,13 @@ bool spool_is_name(const char *name, bool in_root)
     return !*rest || (*rest == '-' && !rest[1 + strspn(rest + 1, "0123456789")]);
 }
 
+bool spool_is_entry(const char *name)
+{
+    return fnmatch("@(.|..|.nfs+([0-9a-f])|job?(." SCRATCH_PATTERN ")|id.@([0-9]|run-)*|marks|"
+                   "*.part|*.launches|" DRAFT_PREFIX SCRATCH_PATTERN ")",
+                   name, FNM_EXTMATCH) == 0;
+}
+
 static void spool_search(const char *root, const char *prefix, const char *id, char *spool,
                          double *newest)
 {
@@ -146,7 +154,9 @@ static void spool_search(const char *root, const char *prefix, const char *id, c
         struct stat status;
         snprintf(path, sizeof path, "%s/id.%s", entry->d_name, id);
         if (strncmp(entry->d_name, prefix, strlen(prefix)) != 0 ||
-            fstatat(dirfd(folder), path, &status, 0) != 0 || status.st_uid != getuid())
+            fstatat(dirfd(folder), path, &status, 0) != 0 ||
+            fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
+            status.st_uid != getuid())
             continue;
         /* A requeued job's srun names it by the id of its first attempt. */
         struct facts facts = {0};
@@ -169,6 +179,8 @@ bool spool_find(char spool[PATH_MAX], const char *id, const struct config *confi
     if (spool_root(root, config))
         spool_search(root, "", id, spool, &newest);
     spool_search(".", HIDDEN_PREFIX, id, spool, &newest);
+    if (newest == 0)
+        spool_search(P_tmpdir, HIDDEN_PREFIX, id, spool, &newest);
     return newest > 0;
 }
 

@@ -25,6 +25,9 @@ bool spool_root(char root[PATH_MAX], const struct config *config);
 /* Whether spool_create() gives folders such names, in the usual place or else hidden. */
 bool spool_is_name(const char *name, bool in_root);
 
+/* Whether a spool may hold something of that name. */
+bool spool_is_entry(const char *name);
+
 /* Returns whether it is gone. What stays after a failure is whole, or no longer any job's. */
 bool spool_remove(const char *spool);
 

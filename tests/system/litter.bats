@@ -61,18 +61,23 @@ age() {
     leave_spool
     local left_job=$JOB
     start_job
-    local stale=(drafts/profit-draft-old .profit-draft-1 /dev/shm/profit-rest-1)
+    local stale=(drafts/profit-draft-aB3xYz .profit-draft-1 /dev/shm/profit-rest-1)
     as_user mkdir drafts
-    as_user touch -d '1 hour ago' "${stale[@]}"
-    as_user touch drafts/profit-draft-new
+    as_user touch -d '1 hour ago' "${stale[@]}" drafts/profit-draft-report.pdf
+    as_user touch drafts/profit-draft-newOne
 
     run -0 as_user env TMPDIR="$PWD/drafts" profit clean --dry-run
     [[ $output == *"would remove"*"job $left_job: $LEFT"* && $output != *"$LIVE"* && -d $LEFT ]]
     run -0 as_user env TMPDIR="$PWD/drafts" profit clean --all
     assert_equal "$(grep -c ^removed <<<"$output")" 4
-    assert_equal "$(spools) $(ls drafts)" "$LIVE profit-draft-new"
+    assert_equal "$(spools) $(cd drafts && echo *)" "$LIVE profit-draft-newOne profit-draft-report.pdf"
     as_user test ! -e "${stale[1]}" -a ! -e "${stale[2]}"
     assert_equal "$(as_user profit clean)" "Nothing to remove."
+
+    replace_on n1 "$(command -v scontrol)" <<<'exit 1'
+    run -0 as_user --node n1 profit clean --all
+    as_root --node n1 umount "$(command -v scontrol)"
+    [[ $output == kept*"$LIVE"* && -d $LIVE ]]
     touch go
     finish_job COMPLETED
 }
