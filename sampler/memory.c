@@ -154,6 +154,7 @@ void memory_look(struct memory *memory, struct processes *processes,
     double others_bytes = fmax(memory->job.needed_bytes - step.needed_bytes, 0);
     const struct spike_look look = {step.needed_bytes, charge, overhead->extra_bytes,
                                     huge_faults_read(memory, processes, &step)};
+    bool met_limit = spike_met_limit(&memory->spike, &charge);
     struct spike_found found = spike_find(&memory->spike, processes, &look);
     double spike_bytes = fmax(found.needed_bytes, late_bytes > 0 ? step.needed_bytes : 0);
     if (spike_bytes > 0) {
@@ -164,14 +165,21 @@ void memory_look(struct memory *memory, struct processes *processes,
     memory->others_bytes = others_bytes;
     if (found.mapped_bytes > 0)
         recorder_peak(recorder, METRIC_MAPPED, NULL, found.mapped_bytes);
-    if (is_last && spike_is_bound(&memory->spike))
+    bool may_be_last = is_last || memory->may_be_last;
+    if (may_be_last && spike_is_bound(&memory->spike))
         recorder_note(recorder, "peak", "bound",
                       "a step's peak of memory is an upper bound: it came between two readings, "
                       "and may include a file that was mapped only then");
 
     /* Counting kills takes a file for each task, so it waits for a sign of one. */
-    double kills = is_last || processes->vanished ? cgroup_read_oom_kills(cgroup) : 0;
+    double kills =
+        may_be_last || met_limit || processes->vanished ? cgroup_read_oom_kills(cgroup) : 0;
     kills = fmax(kills, memory->oom_kills);
+    if (met_limit && kills > memory->oom_kills) {
+        double full_bytes = charge.peak_bytes - overhead->memory_bytes;
+        recorder_peak(recorder, METRIC_STEP_MEMORY, NULL, full_bytes);
+        recorder_peak(recorder, METRIC_MEMORY, NULL, full_bytes);
+    }
     if (memory->by_cgroup)
         recorder_add(recorder, METRIC_OOM_KILLS, NULL, memory->looked_s, now_s,
                      kills - memory->oom_kills);

@@ -10,6 +10,7 @@
 struct memory {
     struct cgroups *cgroups;
     bool by_cgroup;
+    bool may_be_last; /* set by the caller before a look after which the step may be killed */
     double sampled_s, looked_s;
     struct cgroup_memory job; /* at the last sample, without profit's own */
     double others_bytes;      /* what the job's other steps and files needed at the last look */

@@ -6,6 +6,7 @@
 /* The kernel counts pages in batches, so smaller differences mean nothing. */
 static const double NOISE_BYTES = 8 << 20;
 static const double CACHE_OVERHEAD = 1.06; /* its index and buffer heads */
+static const double FULL_SHARE = 0.9;      /* of a limit */
 /* What the kernel maps of a file at each fault. */
 static const double FAULT_AROUND_BYTES = 64 << 10;
 /* Any program's libraries may come to this. */
@@ -36,7 +37,7 @@ static struct bounds by_charge(struct spike *spike, const struct processes *proc
     double spare_bytes = fmax(charge->current_bytes - level_bytes, 0);
     double spare_most_bytes = fmax(spare_bytes, spike->spare_bytes + grown_bytes);
     /* At the limit a spike evicts cache, and some file systems refill it without counting. */
-    double spare_least_bytes = charge->peak_bytes > 0.9 * charge->limit_bytes
+    double spare_least_bytes = charge->peak_bytes > FULL_SHARE * charge->limit_bytes
                                    ? 0
                                    : fmax(fmin(spike->spare_bytes, spare_bytes - grown_bytes), 0);
     bool has_risen = charge->peak_bytes > spike->charge_peak_bytes;
@@ -76,7 +77,10 @@ static void faults_count(struct spike *spike, const struct processes *processes,
 {
     double living_faults = 0, faults = processes->total.of[USAGE_MINOR_FAULTS], process_bytes = 0;
     for (const struct process *process = processes->table; process; process = process->hh.next) {
-        living_faults += process->new_faults;
+        /* A zombie has lost its mark, and exec begins a new one. The old shows only on reaping. */
+        double mark_bytes = process->status.peak_bytes;
+        if (mark_bytes > 0 && mark_bytes >= process->status_before.peak_bytes)
+            living_faults += process->new_faults;
         process_bytes = fmax(process_bytes, process_needed_bytes(&process->status));
     }
     double ended_faults = fmax(faults - spike->faults - living_faults, 0);
@@ -174,6 +178,14 @@ struct spike_found spike_find(struct spike *spike, const struct processes *proce
     spike->certain_bytes = fmax(spike->certain_bytes, certain_bytes);
     return (struct spike_found){stands_out ? bytes : 0,
                                 gap.mapped_bytes > LIBRARIES_BYTES ? gap.mapped_bytes : 0};
+}
+
+bool spike_met_limit(const struct spike *spike, const struct cgroup_charge *charge)
+{
+    double full_bytes = FULL_SHARE * charge->limit_bytes;
+    return charge->peak_bytes > full_bytes &&
+           (charge->peak_bytes > spike->charge_peak_bytes ||
+            spike->level_bytes + spike->spare_bytes > full_bytes);
 }
 
 bool spike_is_bound(const struct spike *spike)

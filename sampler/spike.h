@@ -39,6 +39,10 @@ struct spike_found {
 struct spike_found spike_find(struct spike *spike, const struct processes *processes,
                               const struct spike_look *look);
 
+/* Whether the charge was at its limit at the last look, or has reached it since. A kill for memory
+ * then shows that its whole mark was need, as the kernel takes back the cache before it kills. */
+bool spike_met_limit(const struct spike *spike, const struct cgroup_charge *charge);
+
 /* Whether the highest need so far may in part have been a mapped file. */
 bool spike_is_bound(const struct spike *spike);
 

@@ -43,18 +43,22 @@ struct shared {
     struct shelf snapshot;
 };
 
-/* What has been recorded so far. */
+/* What has been recorded so far. After an upgrade, the new profit-rescue reads what a sampler of
+ * the last release wrote, so this layout and that of struct shared must stay. */
 struct totals {
     double sampled_s, looked_s;
     double user_s, system_s, overhead_s, overhead_system_s, oom_kills;
     double job_bytes;
-    struct spike spike;
+    double level_bytes, charge_peak_bytes, spare_bytes; /* as in struct spike */
+    double unused[17];
 };
+_Static_assert(sizeof(struct totals) == 28 * sizeof(double), "the released layout");
 
 struct tail {
     struct shared *shared;
     struct rows state;
     double snapshot_s;
+    int snapshot_learnt;
 };
 
 static void shelf_put(struct shelf *shelf, const struct rows *rows)
@@ -138,7 +142,9 @@ void tail_keep(struct tail *tail, const struct meter *meter)
         .overhead_system_s = meter->overhead.system_s,
         .oom_kills = meter->memory.oom_kills,
         .job_bytes = meter->memory.job.needed_bytes,
-        .spike = meter->memory.spike,
+        .level_bytes = meter->memory.spike.level_bytes,
+        .charge_peak_bytes = meter->memory.spike.charge_peak_bytes,
+        .spare_bytes = meter->memory.spike.spare_bytes,
     };
     tail->state.size = 0;
     tail->state.failed = false;
@@ -147,11 +153,24 @@ void tail_keep(struct tail *tail, const struct meter *meter)
     shelf_put(&tail->shared->state, &tail->state);
 }
 
+/* Grows with what tells MPI_Abort from a step that was told to stop, at most thrice a program. */
+static int programs_learnt(const struct meter *meter)
+{
+    int count = 0;
+    if (!meter->context->in_slurm || !strcmp(meter->context->step, "batch"))
+        return 0;
+    for (const struct program *program = meter->processes.programs.table; program;
+         program = program->hh.next)
+        count += 1 + (program->inspections > 0) + program->has_mpi;
+    return count;
+}
+
 bool tail_wants_snapshot(const struct tail *tail, const struct meter *meter)
 {
     double age_s = meter->sampled_s - meter->context->start_s;
-    return tail &&
-           meter->looked_s - tail->snapshot_s > fmax(SNAPSHOT_GROWTH * age_s, SNAPSHOT_GAP_LEAST_S);
+    double gap_s = fmax(SNAPSHOT_GROWTH * age_s, SNAPSHOT_GAP_LEAST_S);
+    return tail && (meter->looked_s - tail->snapshot_s > gap_s ||
+                    programs_learnt(meter) != tail->snapshot_learnt);
 }
 
 void tail_keep_snapshot(struct tail *tail, const struct meter *meter, const struct rows *rows)
@@ -159,6 +178,7 @@ void tail_keep_snapshot(struct tail *tail, const struct meter *meter, const stru
     if (!tail)
         return;
     tail->snapshot_s = meter->sampled_s;
+    tail->snapshot_learnt = programs_learnt(meter);
     shelf_put(&tail->shared->snapshot, rows);
 }
 
@@ -176,21 +196,26 @@ static void last_cpu_record(const struct shared *shared, const struct totals *to
     cgroup_close(&cgroup);
 }
 
-/* A kill for memory shows that a new mark of the charge was need, but for the cache last seen.
- * Returns false if the step may have needed more than is recorded. */
+/* A kill for memory shows that a new mark of the charge was need, but for the cache last seen
+ * if it stayed below the limit. Returns false if the step may have needed more than is recorded. */
 static bool last_kills_record(const struct shared *shared, const struct totals *totals,
                               double until_s, struct recorder *recorder)
 {
     struct cgroup cgroup = cgroup_of(shared->memory);
     double kills = cgroup_read_oom_kills(&cgroup) - totals->oom_kills;
-    double mark_bytes = cgroup_read_charge(&cgroup).peak_bytes;
+    struct cgroup_charge charge = cgroup_read_charge(&cgroup);
     cgroup_close(&cgroup);
     recorder_add(recorder, METRIC_OOM_KILLS, NULL, totals->looked_s, until_s, kills);
-    double rise_bytes = mark_bytes - fmax(totals->spike.charge_peak_bytes, 0);
-    if (!(kills > 0 && rise_bytes > 0))
-        return rise_bytes < fmax(RISE_BYTES, RISE_SHARE * totals->spike.level_bytes);
-    double from_s = totals->sampled_s, peak_bytes = mark_bytes - totals->spike.spare_bytes;
-    recorder_add(recorder, METRIC_STEP_MEMORY, NULL, from_s, until_s, totals->spike.level_bytes);
+    const struct spike seen = {.level_bytes = totals->level_bytes,
+                               .charge_peak_bytes = totals->charge_peak_bytes,
+                               .spare_bytes = totals->spare_bytes};
+    bool met_limit = spike_met_limit(&seen, &charge);
+    double rise_bytes = charge.peak_bytes - fmax(seen.charge_peak_bytes, 0);
+    if (!(kills > 0 && (rise_bytes > 0 || met_limit)))
+        return rise_bytes < fmax(RISE_BYTES, RISE_SHARE * seen.level_bytes);
+    double from_s = totals->sampled_s;
+    double peak_bytes = charge.peak_bytes - (met_limit ? 0 : seen.spare_bytes);
+    recorder_add(recorder, METRIC_STEP_MEMORY, NULL, from_s, until_s, seen.level_bytes);
     recorder_add(recorder, METRIC_MEMORY, NULL, from_s, until_s, totals->job_bytes);
     recorder_peak(recorder, METRIC_STEP_MEMORY, NULL, peak_bytes);
     recorder_peak(recorder, METRIC_MEMORY, NULL, peak_bytes);

@@ -133,6 +133,15 @@ START_TEST(an_unseen_child_is_judged_by_the_faults_of_its_own_time)
 }
 END_TEST
 
+START_TEST(so_is_one_that_was_a_zombie_or_had_called_exec_at_the_look)
+{
+    step_begin(NO_CGROUP);
+    look_mib(_i ? 5 : 0, pages(400), NO_CGROUP);
+    processes.tasks.largest_bytes = 410 * MIB;
+    ck_assert_double_eq(look_mib(_i ? 5 : 0, 0, NO_CGROUP), 410);
+}
+END_TEST
+
 START_TEST(memory_on_top_of_the_cache_is_a_spike)
 {
     ck_assert_double_eq(spike_mib(510, 1000), 210);
@@ -196,6 +205,7 @@ void unit_add(TCase *tests)
     tcase_add_loop_test(tests, huge_pages_make_a_spike_of_few_faults, 0, 2);
     tcase_add_test(tests, a_file_does_not_hide_a_later_spike);
     tcase_add_loop_test(tests, an_unseen_child_is_judged_by_the_faults_of_its_own_time, 0, 2);
+    tcase_add_loop_test(tests, so_is_one_that_was_a_zombie_or_had_called_exec_at_the_look, 0, 2);
     tcase_add_test(tests, memory_on_top_of_the_cache_is_a_spike);
     tcase_add_test(tests, a_cached_file_that_was_mapped_for_a_moment_is_none);
     tcase_add_test(tests, at_the_limit_the_spike_may_have_taken_the_place_of_cache);
