@@ -86,7 +86,8 @@ static struct report *report_new(const struct rules *rules, struct error *error)
 
 /* Takes `database`, which may be NULL after a failure. */
 static struct report *report_analyse(struct database *database, const char *path,
-                                     const struct rules *rules, bool store, struct error *error)
+                                     const struct rules *rules, bool store,
+                                     const struct report *finer, struct error *error)
 {
     struct report *report = database ? report_new(rules, error) : NULL;
     if (!report) {
@@ -96,7 +97,7 @@ static struct report *report_analyse(struct database *database, const char *path
     report->database = database;
     if (database_exec(database, "PRAGMA temp_store = MEMORY; BEGIN", error) < 0 ||
         figures_compute(report, error) < 0 || report_judge(report, error) < 0 ||
-        (store && stored_write(report, error) < 0) ||
+        (store && stored_write(report, finer ? finer : report, error) < 0) ||
         database_exec(database, "COMMIT", error) < 0 || report_check(report, error) < 0) {
         error_set(error, "%s: %s", path, error->text);
         report_close(report);
@@ -107,12 +108,18 @@ static struct report *report_analyse(struct database *database, const char *path
 
 struct report *report_open(const char *path, const struct rules *rules, struct error *error)
 {
-    return report_analyse(database_open(path, error), path, rules, false, error);
+    return report_analyse(database_open(path, error), path, rules, false, NULL, error);
 }
 
 struct report *report_create(const char *path, const struct rules *rules, struct error *error)
 {
-    return report_analyse(database_edit(path, error), path, rules, true, error);
+    return report_create_coarse(path, rules, NULL, error);
+}
+
+struct report *report_create_coarse(const char *path, const struct rules *rules,
+                                    const struct report *finer, struct error *error)
+{
+    return report_analyse(database_edit(path, error), path, rules, true, finer, error);
 }
 
 struct report *report_open_stored(const char *path, const struct rules *rules, struct error *error)

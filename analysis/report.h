@@ -68,6 +68,11 @@ struct report *report_open(const char *path, const struct rules *rules, struct e
  * it, and is done with writing to it on return. */
 struct report *report_create(const char *path, const struct rules *rules, struct error *error);
 
+/* The same, but the figures, findings and suggestions that it stores are those of `finer`, a report
+ * on the same job by the same rules, unless that is NULL. */
+struct report *report_create_coarse(const char *path, const struct rules *rules,
+                                    const struct report *finer, struct error *error);
+
 /* Reads only the figures, findings, suggestions and verdict that report_create() stored, which is
  * far quicker. Its tables are empty. Several threads may call this with the same `rules`. */
 struct report *report_open_stored(const char *path, const struct rules *rules, struct error *error);

@@ -54,5 +54,5 @@ int report_judge(struct report *report, struct error *error);
 void options_suggest(struct report *report, unsigned changes);
 
 /* stored.c: writes the results to the report's file, and reads them back. */
-int stored_write(struct report *report, struct error *error);
+int stored_write(struct report *report, const struct report *results, struct error *error);
 int stored_read(struct report *report, struct database *database, struct error *error);

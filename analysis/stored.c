@@ -86,7 +86,7 @@ static int results_write(const struct report *report, const struct inserts *inse
     return status;
 }
 
-int stored_write(struct report *report, struct error *error)
+int stored_write(struct report *report, const struct report *results, struct error *error)
 {
     struct database *database = report->database;
     struct inserts inserts = {
@@ -99,7 +99,7 @@ int stored_write(struct report *report, struct error *error)
         query_prepare(database, "INSERT INTO suggestion VALUES (?)", error),
     };
     bool written = inserts.figure && inserts.definition && inserts.finding && inserts.suggestion &&
-                   results_write(report, &inserts, error) == 0 &&
+                   results_write(results, &inserts, error) == 0 &&
                    tables_write(report, inserts.definition, error) == 0;
     query_close(inserts.figure);
     query_close(inserts.definition);

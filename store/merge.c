@@ -47,6 +47,11 @@ static void choose_bins(struct merger *merger)
     int most = part_bins_most(survey->job->coarse ? INFINITY : (double)survey->node_count);
     merger->bins = (int)fmax(fmin(fitting, most), 1);
     merger->bin_s = survey->span_s / merger->bins;
+    merger->result->coarsened =
+        merger->bins < (int)fmin(fitting, part_bins_most((double)survey->node_count));
+    if (merger->result->coarsened)
+        WRITE(&merger->writer, "INSERT INTO note VALUES (NULL, 'slim', 'bound', ?)",
+              TEXT("time series are coarse for a task of an array that did not ask for a report"));
 }
 
 static void write_step(struct merger *merger, const struct step *step)
@@ -72,15 +77,15 @@ static void write_steps(struct merger *merger)
         write_step(merger, step);
         if (step->nodes_found > 0)
             merger->result->empty = false;
-        if (step->nodes_found >= step->nodes)
-            continue;
         if (survey_is_stillborn(&merger->survey, step)) {
             WRITE(&merger->writer,
                   "INSERT INTO note VALUES (NULL, 'parts', 'bound',"
-                  " 'step ' || ? || ' began as the job ended, and was not measured on every node')",
+                  " 'step ' || ? || ' began as the job ended, so what it needs was not measured')",
                   TEXT(step->name));
             continue;
         }
+        if (step->nodes_found >= step->nodes)
+            continue;
         merger->result->complete = merger->result->exhausted = false;
         struct step **listed =
             array_append(&merger->short_steps, &merger->short_step_count, sizeof(struct step *));

@@ -39,6 +39,7 @@ struct merge_job {
 };
 
 struct merge_result {
+    bool coarsened;    /* `coarse` has cost it bins */
     bool complete;     /* every step is closed and whole */
     bool exhausted;    /* all was read and no more can come, so the parts may be removed */
     bool unread;       /* some data is there, but was left out for the deadline or a failure */

@@ -17,6 +17,7 @@ DELETE FROM steps;
 DELETE FROM phases;
 INSERT INTO note VALUES (NULL, 'hotspots', 'absent',
     'not kept for a task of an array that did not ask for a report');
+INSERT INTO note VALUES (NULL, 'slim', 'absent', 'detail was dropped after the job was judged');
 
 --- What is node-wide
 DELETE FROM definition;

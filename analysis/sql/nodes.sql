@@ -51,7 +51,13 @@ SELECT
         AND NOT (signal IN (9, 15)
             AND id IN (SELECT step_id FROM step_node GROUP BY step_id
                        HAVING min(oom_kills IS 0))
-            AND (id IN (SELECT step_id FROM program GROUP BY step_id HAVING min(mpi IS NOT 1))
+            AND (id NOT IN (SELECT step_id FROM thread_time WHERE mpi_s > 0)
+                AND id IN (SELECT step_id FROM program GROUP BY step_id HAVING min(mpi IS NOT 1))
+                -- A program that has hardly run was not looked into, and may be MPI.
+                AND (signal = 15 OR tasks = 1 OR id IN (
+                    SELECT step_id FROM program
+                    WHERE name NOT IN ('(between samples)', 'slurmstepd', 'bash', 'sh', 'sleep')
+                    GROUP BY step_id HAVING min(mpi IS 0)))
                 OR end_s > coalesce((SELECT end_s FROM step WHERE name = 'batch'), end_s))
             AND id NOT IN (SELECT step_id FROM task
                            WHERE exit_code <> 0 OR signal NOT IN (0, 9, 15)))),

@@ -26,8 +26,11 @@ FROM _shown_thread GROUP BY node_id;
 
 --- figures cpu
 SELECT
-    (SELECT busiest_s / live_s FROM _bin WHERE live_s > 0.5 * job.bin_s AND busiest_s IS NOT NULL
-     ORDER BY 1 DESC LIMIT 1 OFFSET (SELECT count(*) / 20 FROM _bin)),
+    -- Coarse bins flatten the peak, so a slim file has only that which was stored from fine ones.
+    CASE WHEN EXISTS (SELECT 1 FROM note WHERE source = 'slim' AND kind = 'bound')
+    THEN (SELECT value FROM main.figure WHERE name = 'cpu.peak_cores')
+    ELSE (SELECT busiest_s / live_s FROM _bin WHERE live_s > 0.5 * job.bin_s AND busiest_s IS NOT NULL
+          ORDER BY 1 DESC LIMIT 1 OFFSET (SELECT count(*) / 20 FROM _bin)) END,
                     --: peak_cores | Cores at the peak | cores | The most cores busy on a node, leaving out the busiest twentieth of the time.
     (SELECT max(top_s) FROM _node_threads),
                     --: top_thread_s | Busiest thread | s | The CPU time of the busiest thread.
@@ -274,6 +277,8 @@ ORDER BY number LIMIT 1;
 --- figures advice
 SELECT
     may,            --: may_shrink | Safe to ask for less | count | 1 if the job and its steps succeeded, and all of it was measured.
+    EXISTS (SELECT 1 FROM note WHERE source = 'slim'),
+                    --: lacks_detail | Judged without detail | count | 1 if this was judged from a slim file, which lacks some of what the rules look at.
     lone,           --: lacks_srun | MPI program ran alone | count | 1 if the job asked for several tasks, but its MPI program ran as one process.
     CASE WHEN may AND NOT lone THEN 1.2 * memory.need_bytes END,
                     --: memory_bytes | Safe memory | bytes | Memory for each node that covers this run, with headroom.
@@ -297,7 +302,8 @@ SELECT
                     --: gpu_partition | GPU partition | count | 1 if the site keeps the job's partition for GPU jobs.
 FROM (
     SELECT coalesce(job.complete AND job.state = 'COMPLETED' AND job.kind IN ('batch', 'srun', 'salloc')
-        AND job.failed_steps = 0 AND coalesce(memory.oom_kills, 0) = 0, 0) AS may,
+        AND job.failed_steps = 0 AND coalesce(memory.oom_kills, 0) = 0
+        AND NOT EXISTS (SELECT 1 FROM note WHERE source = 'parts' AND kind = 'bound'), 0) AS may,
         -- The memory of one process says nothing of what all the ranks will need.
         coalesce(program.mpi AND job.tasks > 1 AND NOT cpu.mpirun_ranks
             AND (coalesce(cpu.tasks_together, 1) = 1 OR program.processes = 1), 0) AS lone);

@@ -164,24 +164,44 @@ static int draft_make(struct making *making, struct merge_job job, struct error 
                        &making->merged, error);
 }
 
+/* The report on a coarse draft's job at full resolution, or NULL. */
+static struct report *finer_open(const struct making *making)
+{
+    const struct publication *publication = making->publication;
+    struct merge_job job = publication->merging;
+    struct merge_result merged;
+    struct error ignored;
+    char path[PATH_MAX];
+    job.wait_s = 0;
+    if (!making->rules || !making->merged.coarsened ||
+        facts_merge(publication->facts, publication->spool, job, path, &merged, &ignored) != 0)
+        return NULL;
+    struct report *report = report_open(path, making->rules, &ignored);
+    scratch_remove(path);
+    return report;
+}
+
 /* Adds the results to the draft. Returns false if no draft is left that is fit to deliver. */
 static bool draft_judge(struct making *making)
 {
     struct publication *publication = making->publication;
     struct error error;
     making->rules = rules_choose(publication);
-    if (making->rules &&
-        !(making->report = report_create(publication->draft, making->rules, &error))) {
+    struct report *finer = finer_open(making);
+    if (making->rules)
+        making->report = report_create_coarse(publication->draft, making->rules, finer, &error);
+    if (making->report && publication->summary) {
+        text_write_brief(finer ? finer : making->report, publication->summary);
+        fflush(publication->summary);
+    }
+    report_close(finer);
+    if (making->rules && !making->report) {
         problem_note(publication, &error);
         /* The measurements are still worth having, but a write that failed has spoilt the file. */
         struct merge_job job = publication->merging;
         job.wait_s = 0;
         if (draft_make(making, job, &error) != 0)
             return false;
-    }
-    if (making->report && publication->summary) {
-        text_write_brief(making->report, publication->summary);
-        fflush(publication->summary);
     }
     if (!making->report || !is_slim(publication))
         return true;

@@ -40,18 +40,21 @@ simulated_task() {
     TMPDIR=$PWD "${simulate[@]}" "$PWD/whole.sqlite"
     read_report whole.sqlite
     WHOLE_CPU_S=$(json .summary.cpu_s)
+    WHOLE_PEAK_CORES=$(json .cpu.peak_cores)
     rm whole.sqlite
     printf '%s\0' unasked=1 array_job_id=1 array_task_id=1 >>spool/job
     "${simulate[@]}" task >/dev/null
     assert_files task.sqlite
     assert_slim task.sqlite
+    assert_equal "$(sqlite3 task.sqlite "SELECT value FROM figure WHERE name = 'job.bins'")" 600
     read_report task.sqlite
     assert_near .summary.cpu_s "$WHOLE_CPU_S" 0.001
+    assert_near .cpu.peak_cores "$WHOLE_PEAK_CORES" 0.001
 }
 
 @test "a long task is as small" {
     simulated_task --cpus 4 --gpus 1
-    assert_json '.job.complete == 1'
+    assert_json '.job.complete == 1 and .job.bins == 36 and .advice.lacks_detail == 1'
 }
 
 @test "so is one that fills a large node" {

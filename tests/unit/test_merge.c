@@ -117,6 +117,27 @@ START_TEST(a_missing_part_is_named_and_unknown)
     assert_number("SELECT count(*) FROM step_node WHERE status = 'missing'", _i == 2);
 }
 
+/* Its part is absent, damaged or whole. */
+START_TEST(a_step_that_began_as_the_job_ended_is_noted)
+{
+    spool_open(&spool, "spool", 1, 4);
+    spool.kind = "batch";
+    spool_run(&spool, spool_step("n1", "batch", T), 4, 1, 100);
+    spool_launch(&spool, "n1", "0", T + 3.9, 1);
+    if (_i > 0) {
+        struct recorder *recorder = begin("n1", "0", T + 3.9);
+        recorder_tick(recorder, T + 3.95, true, &error);
+        if (_i == 1)
+            recorder_mark_loss(recorder);
+        recorder_end(recorder, T + 4, SIGKILL, &error);
+        recorder_close(recorder);
+    }
+    spool_merge(&spool);
+    ck_assert(spool.result.complete);
+    assert_text("SELECT group_concat(source || ' ' || kind) FROM note", "parts bound");
+}
+END_TEST
+
 START_TEST(a_step_missing_from_an_unknown_node_is_named)
 {
     spool_open(&spool, "spool", 2, 4);
@@ -349,6 +370,7 @@ void unit_add(TCase *tests)
     tcase_add_test(tests, tick_noise_stays_within_the_allocation_but_real_excess_is_kept);
     tcase_add_test(tests, time_without_a_step_is_zero_and_an_unused_node_is_no_fault);
     tcase_add_loop_test(tests, a_missing_part_is_named_and_unknown, 2, 4);
+    tcase_add_loop_test(tests, a_step_that_began_as_the_job_ended_is_noted, 0, 3);
     tcase_add_test(tests, a_step_missing_from_an_unknown_node_is_named);
     tcase_add_test(tests, an_open_step_is_cut_short_unless_the_job_still_runs);
     tcase_add_test(tests, a_script_that_waits_for_a_step_without_data_is_not_shown_as_idle);

@@ -185,6 +185,31 @@ START_TEST(a_job_gets_its_findings_in_order_and_a_verdict)
 }
 END_TEST
 
+#define KILLED                                                                                     \
+    RANKS "UPDATE step SET signal = 9 WHERE id = 2; UPDATE step_node SET oom_kills = 0; UPDATE "   \
+          "program SET mpi = 0;"
+#define ALSO_RAN(name) "INSERT INTO program (step_id, node_id, name) VALUES (2, 1, '" name "');"
+
+static const struct {
+    const char *changes;
+    bool may_shrink;
+} endings[] = {
+    {KILLED, true},
+    {KILLED ALSO_RAN("bash"), true},
+    {KILLED ALSO_RAN("solver"), false},
+    {KILLED ALSO_RAN("solver") "UPDATE step SET tasks = 1", true},
+    {KILLED "UPDATE program SET name = 'bash', mpi = NULL", false},
+    {KILLED TIME("mpi_s = 1"), false},
+    {"INSERT INTO note VALUES (NULL, 'parts', 'bound', 'step 0 began as the job ended')", false},
+};
+
+START_TEST(a_step_that_may_have_aborted_or_had_hardly_begun_rules_out_less)
+{
+    struct report *report = built_report(endings[_i].changes, NULL);
+    ck_assert_double_eq(report_number(report, "advice.may_shrink"), endings[_i].may_shrink);
+}
+END_TEST
+
 static const struct {
     const char *site, *findings;
 } voices[] = {
@@ -256,6 +281,8 @@ void unit_add(TCase *tests)
     tcase_add_loop_test(tests, a_rule_fires_alone_and_gives_its_number_cost_and_advice, 0,
                         COUNT(cases));
     tcase_add_loop_test(tests, nothing_fires_on_a_near_miss, 0, COUNT(cases));
+    tcase_add_loop_test(tests, a_step_that_may_have_aborted_or_had_hardly_begun_rules_out_less, 0,
+                        COUNT(endings));
     tcase_add_test(tests, every_rule_has_a_case_and_guidance);
     tcase_add_loop_test(tests, a_job_gets_its_findings_in_order_and_a_verdict, 0, COUNT(jobs));
     tcase_add_loop_test(tests, a_site_changes_thresholds_and_rules, 0, COUNT(voices));
