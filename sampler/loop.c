@@ -165,6 +165,7 @@ static void sample_and_store(struct loop *loop, double now_s, bool warned)
     struct meter *meter = &loop->meter;
     double from_s = meter->sampled_s;
     meter->must_look |= warned;
+    meter->memory.may_be_last = warned;
     sample_take(loop, now_s, false);
     meter_record_overhead(meter, from_s);
     helpers_tick(loop, now_s, warned);
@@ -183,6 +184,7 @@ static void sample_and_store(struct loop *loop, double now_s, bool warned)
     double start_s = loop->context->start_s, interval_s = loop->context->interval_s;
     double sampled = floor((now_s - start_s) / interval_s + 0.25);
     loop->sample_due_s = start_s + interval_s * (sampled + intervals_to_next(loop, now_s));
+    tail_expect(loop->tail, loop->sample_due_s - now_s);
 }
 
 static void signals_handle(struct loop *loop)

@@ -129,6 +129,12 @@ void tail_close(struct tail *tail)
     free(tail);
 }
 
+void tail_expect(struct tail *tail, double gap_s)
+{
+    if (tail)
+        tail->shared->interval_s = gap_s;
+}
+
 void tail_keep(struct tail *tail, const struct meter *meter)
 {
     if (!tail)

@@ -13,6 +13,9 @@ void tail_close(struct tail *tail);
 /* After each sample, and before recorder_tick(). */
 void tail_keep(struct tail *tail, const struct meter *meter);
 
+/* Tells how long it will be until the next sample, from which a rescue knows when it died. */
+void tail_expect(struct tail *tail, double gap_s);
+
 /* The tail gets every snapshot that is stored, and more in between. */
 bool tail_wants_snapshot(const struct tail *tail, const struct meter *meter);
 void tail_keep_snapshot(struct tail *tail, const struct meter *meter, const struct rows *rows);

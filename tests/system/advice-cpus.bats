@@ -68,7 +68,7 @@ while time.process_time() < 2.5: sum(i * i for i in range(100000))'
 }
 
 @test "with fewer CPUs, memory by the CPU still fits" {
-    judge_undisturbed 'workload hold 300 burn 2' -N1 -n2 --mem-per-cpu=250M
+    judge_undisturbed 'workload hold 300 burn 4' -N1 -n2 --mem-per-cpu=250M
     assert_warnings serial-job
     assert_advice serial-job 'Threads need --cpus-per-task'
     assert_advice serial-job --mem-per-cpu=
