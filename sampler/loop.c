@@ -20,7 +20,7 @@ static const double REAPING_PATIENCE_S = 2;
 
 static const double FIRST_TICK_S = 0.02;
 /* By that age, samples have grown so far apart. */
-static const double SETTLED_S = 60, SAMPLE_GAP_MOST_S = 5;
+static const double SETTLED_S = 60, SAMPLE_GAP_MOST_S = 10;
 static const double FROZEN_LEAST_S = 1.5;
 /* Such a step writes only once. */
 static const double SHORT_STEP_S = 2;
@@ -154,8 +154,7 @@ static double intervals_to_next(const struct loop *loop, double now_s)
     const struct step_context *context = loop->context;
     if (context->keeps_interval || !loop->meter.has_tasks)
         return 1;
-    double gap_s =
-        fmin(SAMPLE_GAP_MOST_S * (now_s - context->start_s) / SETTLED_S, SAMPLE_GAP_MOST_S);
+    double gap_s = SAMPLE_GAP_MOST_S * pow(fmin((now_s - context->start_s) / SETTLED_S, 1), 2);
     return fmax(floor(fmin(gap_s, readers_gap_most_s(loop->readers)) / context->interval_s), 1);
 }
 

@@ -21,7 +21,7 @@ static bool never(const struct step_context *context)
 }
 
 /* RAPL's counter wraps after some minutes, so even a long job reads it every minute. */
-#define NODE_WIDE .node_wide = true, .longest_s = 60, .budget = 50e-6
+#define NODE_WIDE .node_wide = true, .longest_s = 60, .budget = 30e-6
 
 static const struct source_entry entries[] = {
     {"hardware", "hardware", .program = "profit-hardware", .wanted = hardware_wanted},
