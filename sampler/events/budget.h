@@ -33,7 +33,7 @@ static inline size_t budget_threads_most(int cpus)
  * primes, so as not to keep step with a program's own timers. */
 static inline double budget_period_s(double age_s, double cores)
 {
-    const double first_hz = 97, last_hz = 7, node_hz = 199, young_s = 20;
+    const double first_hz = 97, last_hz = 7, node_hz = 199, young_s = 10;
     double thread_hz = fmax(first_hz * pow(young_s / fmax(age_s, young_s), 1.5), last_hz);
     return 1 / fmin(thread_hz, node_hz / fmax(cores, 1));
 }

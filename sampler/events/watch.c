@@ -14,6 +14,8 @@ static const double WAKING_COST_S = 40e-6, COUNTERS_COST_S = 0.001;
 static const double COUNTED_RUN_LEAST_S = 1;
 /* A thread that wants less of a core than this is not worth an event. */
 static const double BUSY_SHARE_LEAST = 0.05;
+/* After hours without a round, a thread that has just begun to work has a small share too. */
+static const double BUSY_LEAST_S = 0.25;
 /* A short stretch holds a few switches by chance, and one in which a program starts holds more. */
 static const double CHANCE_SWITCHES = 8, STARTING_SWITCHES = 200;
 /* Later than this, an idle step is left alone until it uses CPU time. */
@@ -65,7 +67,7 @@ static bool is_calm(const struct scouted *thread, double switches_per_s)
 
 static bool is_busy(const struct scouted *thread)
 {
-    return thread->pace.runnable_s > BUSY_SHARE_LEAST * thread->pace.span_s;
+    return thread->pace.runnable_s > fmin(BUSY_SHARE_LEAST * thread->pace.span_s, BUSY_LEAST_S);
 }
 
 static bool can_bear(const struct scouted *thread, double switches_per_s, double now_s)

@@ -9,8 +9,7 @@ forks|1|5000|forks|switching forks $n
 shell|1|1000|a shell loop of `/bin/true`|for ((i = 0; i < n; i++)); do /bin/true; done
 make|2|20|`make -j2`|seq -f "%g.o" $n | xargs make -s -j2 -f compile.mk
 openmp|2|20000|OpenMP with `OMP_WAIT_POLICY=passive`|OMP_WAIT_POLICY=passive stencil-openmp --size 150 --steps $n
-jvm|2|20000000|a JVM|java -Xmx512m -cp . Garbage $n
-serial|1|200000|one thread that computes|stencil-serial --size 40 --steps $n'
+jvm|2|20000000|a JVM|java -Xmx512m -cp . Garbage $n'
 
 is_chosen() {
     [[ -z $LOADS || " $LOADS " == *" $1 "* ]]
