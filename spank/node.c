@@ -108,6 +108,16 @@ static bool batch_start(spank_t spank, const struct step_options *options)
     return started;
 }
 
+static bool has_cgroup(void)
+{
+    char text[4096] = "";
+    int fd = open("/proc/self/cgroup", O_RDONLY | O_CLOEXEC);
+    bool is_read = fd >= 0 && read(fd, text, sizeof text - 1) > 0;
+    if (fd >= 0)
+        close(fd);
+    return is_read && strstr(text, "/step_");
+}
+
 /* Returns false if the job goes unmeasured. */
 static bool sampler_start(spank_t spank, const char *node)
 {
@@ -125,7 +135,9 @@ static bool sampler_start(spank_t spank, const char *node)
         .interval = settings.values[OPTION_INTERVAL],
         .events = may_count ? settings.values[OPTION_EVENTS] : "none",
         .memory_limit_bytes = memory_mib < 1ULL << 40 ? (double)memory_mib * (1 << 20) : 0,
-        .as_orphan = step.id != STEP_BATCH && has_variable(spank, AWAITED_VARIABLE),
+        /* Without a cgroup a rescue could not complete a killed step, but an orphan survives it. */
+        .as_orphan =
+            !has_cgroup() || (step.id != STEP_BATCH && has_variable(spank, AWAITED_VARIABLE)),
     };
     if (step.id == STEP_BATCH)
         return batch_start(spank, &options);
