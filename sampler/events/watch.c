@@ -25,7 +25,9 @@ static const double READING_GAP_S = 0.1; /* for each thread */
  * thread within its budget fills one in that time. */
 static const double DEAF_S = 0.004, DEAF_MOST_S = 0.15; /* the first is for each thread */
 enum {
-    FEW_THREADS = 4
+    FEW_THREADS = 4,
+    /* After so many rounds whose new threads got no event, more of them are no news. */
+    VAIN_FINDS_MOST = 32
 };
 
 void watch_open(struct watch *watch, struct meter *meter, struct sink sink)
@@ -94,8 +96,10 @@ static enum omission thread_hold(struct watch *watch, struct scouted *thread, do
     struct holds *holds = &watch->holds;
     size_t most = budget_threads_most(watch->meter->context->job_cpus);
     do {
-        if (holds->count < most && holds_add(holds, thread, period_s, now_s) == 0)
+        if (holds->count < most && holds_add(holds, thread, period_s, now_s) == 0) {
+            watch->vain_finds = 0;
             return OMISSIONS;
+        }
         if (holds->count < most && errno != ENOMEM)
             return errno == ESRCH ? OMITTED_BRIEF : OMITTED_REFUSED;
     } while (sleeper_release(holds));
@@ -159,7 +163,8 @@ static void round_make(struct watch *watch, double now_s)
     double before_s = clock_read_s(CLOCK_THREAD_CPUTIME_ID);
     watch->scout.minds_strays =
         watch->meter->cpu.method == CPU_BY_TASK_CLOCK && !watch->meter->processes.has_strays;
-    if (scout_round(&watch->scout, &watch->meter->processes, now_s))
+    if (scout_round(&watch->scout, &watch->meter->processes, now_s) &&
+        watch->vain_finds++ < VAIN_FINDS_MOST)
         watch->changed_s = now_s;
     watch->round_cost_s = clock_read_s(CLOCK_THREAD_CPUTIME_ID) - before_s;
     watch->has_unheld = false;

@@ -24,7 +24,7 @@ struct watch {
     double omitted_s[OMISSIONS]; /* CPU time, as far as it was seen */
     double changed_s;            /* when a thread last came or went */
     double credit_s, credited_s; /* of CPU time for scouting, and when that was */
-    unsigned listed_changes;
+    unsigned vain_finds, listed_changes;
     double repaid_cpu_s; /* of released threads, which has added to that credit */
     double deaf_until_s;
     double round_cost_s;
