@@ -129,8 +129,8 @@ static int program_main(void *spawn)
     _exit(program_become(spawn) < 0 ? 126 : 127);
 }
 
-/* Until its exec it borrows the caller's memory, since copying slurmstepd's would cost a short step
- * more than all of its measuring. */
+/* Until its exec it borrows the caller's memory, since copying slurmstepd's is dear beside a short
+ * step. The caller waits that long. */
 static int sibling_start(const struct spawn *spawn)
 {
     _Alignas(16) char stack[32 << 10];
